@@ -1,0 +1,1 @@
+"""Files documents and mail the way their owner would."""

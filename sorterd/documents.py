@@ -1,0 +1,50 @@
+"""What sorterd knows of one file or message, wherever it came from."""
+
+import enum
+
+import msgspec
+
+
+class Document(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """Text and fields. Extractors and corpus readers both make it.
+
+    The journal stores these by field name, so a field may be added but not renamed.
+    """
+
+    text: str = ""
+    subject: str = ""
+    """A message's subject or a document's own title."""
+    sender: str = ""
+    """The bare address, in lower case."""
+    recipients: tuple[str, ...] = ()
+    mailing_list: str = ""
+    thread: str = ""
+    """The id of the conversation's first message, as far as the headers tell."""
+    name: str = ""
+    """The file name; empty for a message in a mailbox."""
+    kind: str = "text"
+    """The type that the content showed: `mail`, `pdf`, `docx`, `png`, `zip`, `binary`..."""
+    date: float | None = None
+    """Seconds since the epoch."""
+    labels: tuple[str, ...] = ()
+    """The categories that its owner gave it; never sorterd's own guess."""
+
+
+class Trouble(enum.StrEnum):
+    """Why a file cannot be judged."""
+
+    UNREADABLE = "unreadable"
+    """Damaged, locked or past a limit: held until its content changes."""
+    INCOMPLETE = "incomplete"
+    """A container without its end: waiting for the rest."""
+    NEEDS_OCR = "needs_ocr"
+    """A scan that the installed OCR, if any, cannot read: held until it can."""
+
+
+class Reading(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """The result of extraction. It follows from the content alone, so it is cached by digest."""
+
+    document: Document
+    trouble: Trouble | None = None
+    note: str = ""
+    """The cause of the trouble or, with none, what was left unread. Never document text."""

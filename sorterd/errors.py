@@ -1,0 +1,13 @@
+"""Errors that are shown to the user as one line: the thing, the cause and the way out."""
+
+
+class SorterdError(Exception):
+    """Something failed."""
+
+    exit_status = 1
+
+
+class UsageError(SorterdError):
+    """The command line or the config is wrong."""
+
+    exit_status = 2

@@ -1,0 +1,1 @@
+"""Turns the bytes of a file or message into a `Reading`."""

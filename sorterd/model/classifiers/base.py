@@ -1,0 +1,36 @@
+"""What every classifier offers. Rows are documents; columns of labels and scores are categories."""
+
+from abc import ABC, abstractmethod
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorterd.model.classifiers.settings import ClassifierSettings
+
+Vectors: TypeAlias = Any
+"""float32 rows in the classifier's space: a `csr_array` of counts or weights, or dense LSI."""
+Labels: TypeAlias = NDArray[np.bool_]
+Scores: TypeAlias = NDArray[np.float32]
+
+
+class Classifier(ABC):
+    """Ranks categories. The constructor only stores settings, and an instance can be pickled."""
+
+    def __init__(self, settings: ClassifierSettings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def fit(self, vectors: Vectors, labels: Labels) -> None:
+        """Learn from at least one document. Each has one label or more; a category may have none."""
+
+    def extend(self, vectors: Vectors, labels: Labels, known: int) -> None:
+        """Take in new documents: the first `known` rows are those already fitted, unchanged.
+
+        There may be more categories and, in a sparse space, more words than before.
+        """
+        self.fit(vectors, labels)
+
+    @abstractmethod
+    def scores(self, vectors: Vectors) -> Scores:
+        """A score from 0 to 1 for each category, comparable across documents and categories."""
