@@ -1,0 +1,68 @@
+"""Splits text in any script into comparable words."""
+
+import re
+import unicodedata
+from operator import add
+
+_LINE_END = r"[ \t]*(?:\r\n?|\n)[ \t]*"
+# The hyphen comes before the look-behind so that the search can skip to it.
+_HYPHENATION = re.compile(rf"-(?<=[^\W\d_]-){_LINE_END}(?=[^\W\d_])")
+_SOFT_HYPHEN = re.compile(rf"\xad(?:{_LINE_END})?")
+_UNSPACED = re.compile(
+    "(["
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
+    "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff"  # kana and repeat marks
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"  # Han
+    "\uac00-\ud7a3"  # Hangul has spaces, but its particles cling to the word
+    "]+)"
+)
+_OPTIONAL_MARKS = re.compile(
+    "["
+    "\u0300-\u036f"  # accents that no letter took up, such as Russian stress
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"  # Hebrew points
+    "\u0640\u064b-\u0652\u0670"  # Arabic stretching and vowel signs
+    "\ufe00-\ufe0f\U000e0100-\U000e01ef"  # variation selectors
+    "]"
+)
+
+
+class _Folding(dict[int, str]):
+    """The `str.translate` table, filled as characters are met: Unicode is too large to list."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        if category[0] in "LMN":
+            folded = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFC", character.casefold()))
+        elif category == "Cf" and character != "\N{ZERO WIDTH SPACE}":
+            folded = ""
+        else:
+            folded = " "
+        self[code] = folded
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def words(text: str) -> list[str]:
+    """The runs of letters, marks and digits, normalised and case-folded, in order.
+
+    Numbers are words, because an account or order number says where a document belongs.
+    A run in a script without spaces gives its overlapping pairs of characters.
+    """
+    # NFKC would spell the sign out and glue it to the name before it.
+    text = _SOFT_HYPHEN.sub("", text).replace("\N{TRADE MARK SIGN}", " ")
+    text = unicodedata.normalize("NFKC", text).replace("\N{HYPHEN}", "-")
+    text = _HYPHENATION.sub("", text).translate(_FOLDING)
+    first, *rest = [text] if text.isascii() else _UNSPACED.split(text)
+    found = first.split()
+    for run, spaced in zip(rest[::2], rest[1::2], strict=True):
+        found += map(add, run, run[1:]) if len(run) > 1 else run
+        found += spaced.split()
+    return found
+
+
+def is_noise(word: str) -> bool:
+    """A lone letter or digit, or a run too long to be a word, such as a line of base64."""
+    return len(word) > 40 or (len(word) == 1 and not _UNSPACED.match(word))
