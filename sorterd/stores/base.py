@@ -32,10 +32,7 @@ class Entry(NamedTuple):
     name: str
     """What the store needs to reach it now, where that is more than the key."""
     fingerprint: str
-    """Known without reading, kept by a move, changed by an edit. Empty if there is no such thing.
-
-    It reads `identity` or `identity/version`; an edit in place keeps the identity.
-    """
+    """Known without reading, kept by a move, changed by an edit. Empty if there is no such thing."""
     seen: bool = False
     """A message that the user has read or flagged."""
 
@@ -46,6 +43,8 @@ class Content(NamedTuple):
     data: bytes
     date: float
     """When the file was modified or the message received."""
+    identity: str = ""
+    """Kept even by an edit, and never given to another file. Empty if there is no such thing."""
 
 
 class Refusal(NamedTuple):
@@ -119,6 +118,9 @@ class Store(ABC):
     @abstractmethod
     def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
         """Show a filed entry in further categories: as links to a file, as keywords on mail."""
+
+    def unfile(self, entry: Entry, paths: Sequence[str]) -> None:  # noqa: B027
+        """Take back what `also_file` made, if it would dangle now that the entry has left."""
 
     @abstractmethod
     def locate(self, entry: Entry) -> str:

@@ -1,0 +1,260 @@
+"""Plain folders of files."""
+
+import contextlib
+import os
+from collections.abc import Callable, Container, Iterator, Sequence
+
+from sorterd.errors import UsageError
+from sorterd.stores.base import Content, Entry, Folder, Move, Refusal, Store, StoreError, Watch
+from sorterd.stores.files import CHANGED, Settling, objection_to_moving, read_file, refusal_for
+from sorterd.stores.moving import SourceChangedError, move_file, settle_file, sync_directories
+from sorterd.stores.names import is_litter, is_system_folder, is_unfinished, numbered
+from sorterd.stores.patterns import covers
+from sorterd.stores.settings import StoreSettings
+from sorterd.stores.stamps import fingerprint_of, stamp_of
+from sorterd.terminal import short_path
+
+
+class FolderStore(Store):
+    """An archive folder is named by its path below the archive, an inbox by its absolute path.
+
+    An entry's key is its file name. A link or a special file has no fingerprint.
+    """
+
+    def __init__(self, settings: StoreSettings) -> None:
+        self._settings = settings
+        self._archive = settings.archive
+        self._settling = Settling(settings.settle_seconds)
+        self._subfolders: dict[str, tuple[str | None, list[str]]] = {}
+
+    def folders(self) -> list[Folder]:
+        known, self._subfolders = self._subfolders, {}
+        roots = {os.path.realpath(root) for root in (self._archive, *self._settings.inboxes)}
+        inboxes = list(self._settings.inboxes)
+        if self._settings.recursive:
+            for root in self._settings.inboxes:
+                # An inbox that cannot be listed is reported by `entries`, and stops no other.
+                with contextlib.suppress(StoreError):
+                    inboxes += [f"{root}/{path}" for path, _ in self._walk(root, roots, known)]
+        archive = self._walk(self._archive, roots, known, self._settings.exclude)
+        # A file can be edited without a change to its directory, so inboxes have no stamp.
+        return [Folder(inbox, None, None) for inbox in inboxes] + [
+            Folder(path, path, stamp) for path, stamp in archive
+        ]
+
+    def entries(self, folder: str) -> list[Entry]:
+        in_inbox = _is_inbox(folder)
+        found = []
+        with self._listing(self._directory(folder)), os.scandir(self._directory(folder)) as names:
+            for file in names:
+                if is_litter(file.name) or file.is_dir(follow_symlinks=False):
+                    continue
+                if not file.is_file(follow_symlinks=False):
+                    if in_inbox:
+                        found.append(Entry(folder, file.name, "", ""))
+                elif in_inbox or not is_unfinished(file.name):
+                    with contextlib.suppress(FileNotFoundError):
+                        fingerprint = fingerprint_of(file.stat(follow_symlinks=False))
+                        found.append(Entry(folder, file.name, "", fingerprint))
+        return found
+
+    def read(self, entries: Sequence[Entry]) -> Iterator[Content | Refusal]:
+        for entry in entries:
+            settling = self._settling if _is_inbox(entry.folder) else None
+            yield read_file(self.locate(entry), entry.fingerprint, settling)
+
+    def folder_at(self, path: str) -> str:
+        parts = path.split("/")
+        directory = os.path.join(self._archive, path) + "/"
+        if (
+            "\0" in path
+            or any(not part or is_system_folder(part) for part in parts)
+            or covers(self._settings.exclude, path)
+            or any(
+                directory.startswith(inbox + "/") and inbox.startswith(self._archive + "/")
+                for inbox in self._settings.inboxes
+            )
+        ):
+            raise UsageError(
+                f"{path!r} cannot be a category. Give a path below the archive that is not "
+                "hidden, excluded or an inbox."
+            )
+        return path
+
+    def target(self, entry: Entry, folder: str, taken: Container[str], original: str = "") -> Entry:
+        directory = self._directory(folder)
+        free = next(
+            name
+            for name in numbered(original or entry.key)
+            if name not in taken and not os.path.lexists(f"{directory}/{name}")
+        )
+        return Entry(folder, free, "", entry.fingerprint)
+
+    def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
+        changed = {self._directory(move.source.folder) for move in moves}
+        targets = {move.target.folder for move in moves}
+        refusals = {folder: self._prepare(folder, changed) for folder in targets}
+        results = [refusals[move.target.folder] or self._move(move) for move in moves]
+        self._sync(changed)
+        return results
+
+    def settle(self, moves: Sequence[Move]) -> list[Entry | None]:
+        results = [self._settle(move) for move in moves]
+        self._sync({self._directory(e.folder) for move in moves for e in move[:2]})
+        return results
+
+    def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
+        for path in paths:
+            refusal = self._prepare(self.folder_at(path), set())
+            if refusal:
+                raise StoreError(refusal.reason)
+            link = self.locate(self.target(entry, path, ()))
+            os.symlink(os.path.relpath(self.locate(entry), os.path.dirname(link)), link)
+
+    def unfile(self, entry: Entry, paths: Sequence[str]) -> None:
+        for path in paths:
+            directory = self._directory(path)
+            ours = os.path.relpath(self.locate(entry), directory)
+            with contextlib.suppress(FileNotFoundError), os.scandir(directory) as names:
+                for link in names:
+                    if link.is_symlink() and os.readlink(link) == ours and not os.path.exists(link):
+                        os.unlink(link)
+
+    def locate(self, entry: Entry) -> str:
+        return f"{self._directory(entry.folder)}/{entry.key}"
+
+    def find(self, location: str) -> tuple[str, str] | None:
+        directory, name = os.path.split(os.path.abspath(location))
+        directory = os.path.realpath(directory)
+        for folder in self.folders():
+            if os.path.realpath(self._directory(folder.name)) == directory:
+                return folder.name, name
+        return None
+
+    def watch(self, wake: Callable[[], None]) -> Watch:
+        from sorterd.stores.watching import DirectoryWatch
+
+        roots = dict.fromkeys(self._settings.inboxes, self._settings.recursive)
+        return DirectoryWatch(roots | {self._archive: True}, wake)
+
+    def _directory(self, folder: str) -> str:
+        return folder if _is_inbox(folder) else f"{self._archive}/{folder}"
+
+    @contextlib.contextmanager
+    def _listing(self, directory: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            roles = {self._archive: "archive"} | dict.fromkeys(self._settings.inboxes, "inbox")
+            thing = f"{roles.get(directory, 'folder')} {short_path(directory)}"
+            if isinstance(error, FileNotFoundError):
+                raise StoreError(f"{thing} does not exist. Is the share mounted?") from error
+            raise StoreError(f"{thing} cannot be listed: {error.strerror}.") from error
+
+    def _walk(
+        self,
+        root: str,
+        roots: Container[str],
+        known: dict[str, tuple[str | None, list[str]]],
+        exclude: Sequence[str] = (),
+    ) -> Iterator[tuple[str, str | None]]:
+        """The path and stamp of each folder below `root`. Lists only those that have changed."""
+        real_root = os.path.realpath(root)
+        pending = [""]
+        while pending:
+            path = pending.pop()
+            directory = f"{root}/{path}" if path else root
+            with self._listing(directory):
+                stamp = stamp_of(os.stat(directory))
+                before, children = known.get(directory, (None, []))
+                if stamp is None or stamp != before:
+                    below = (f"{path}/{name}" if path else name for name in _subfolders(directory))
+                    children = [
+                        child
+                        for child in below
+                        if f"{real_root}/{child}" not in roots and not covers(exclude, child)
+                    ]
+            self._subfolders[directory] = stamp, children
+            pending += children
+            if path:
+                yield path, stamp
+
+    def _prepare(self, folder: str, changed: set[str]) -> Refusal | None:
+        """Make sure of a destination, and add to `changed` the directories to sync."""
+        directory = self._directory(folder)
+        changed.add(directory)
+        if _is_inbox(folder):
+            there = os.path.isdir(directory)
+            return None if there else Refusal(f"inbox {short_path(directory)} does not exist")
+        if os.path.realpath(directory) != os.path.join(os.path.realpath(self._archive), folder):
+            return Refusal(f"{short_path(directory)} is a link, which may lead out of the archive")
+        # One level at a time from the archive down, so that a vanished archive is not made anew.
+        parent = self._archive
+        try:
+            for part in folder.split("/"):
+                if not os.path.isdir(f"{parent}/{part}"):
+                    os.mkdir(f"{parent}/{part}")
+                    changed.add(parent)
+                parent = f"{parent}/{part}"
+        except OSError as error:
+            return Refusal(f"{short_path(directory)} cannot be made: {error.strerror}")
+        return None
+
+    def _move(self, move: Move) -> Entry | Refusal:
+        source, target = self.locate(move.source), self.locate(move.target)
+        try:
+            objection = objection_to_moving(source, move.source.fingerprint)
+            if objection:
+                return objection
+            move_file(source, target)
+        except FileExistsError:
+            return Refusal("its new name has just been taken", waiting=True)
+        except SourceChangedError:
+            return CHANGED
+        except OSError as error:
+            return refusal_for(
+                error, f"it cannot be moved to {short_path(os.path.dirname(target))}"
+            )
+        return self._arrived(move)
+
+    def _settle(self, move: Move) -> Entry | None:
+        source, target = self.locate(move.source), self.locate(move.target)
+        try:
+            left = settle_file(source, target, move.source.fingerprint)
+        except OSError as error:
+            if os.path.lexists(source) and not os.path.lexists(target):
+                return None
+            raise StoreError(
+                f"the interrupted move of {short_path(source)} cannot be finished: {error}."
+            ) from error
+        return self._arrived(move) if left else None
+
+    def _arrived(self, move: Move) -> Entry:
+        """The entry at its destination: a copy across filesystems has a new inode.
+
+        If the file there differs in size it keeps the old fingerprint, so the next scan reads it.
+        """
+        with contextlib.suppress(OSError):
+            fingerprint = fingerprint_of(os.lstat(self.locate(move.target)))
+            if fingerprint.split(":")[1] == move.source.fingerprint.split(":")[1]:
+                return move.target._replace(fingerprint=fingerprint)
+        return move.target
+
+    def _sync(self, directories: set[str]) -> None:
+        try:
+            sync_directories(directories)
+        except OSError as error:
+            raise StoreError(f"moves could not be written to disk: {error.strerror}.") from error
+
+
+def _is_inbox(folder: str) -> bool:
+    return folder.startswith("/")
+
+
+def _subfolders(directory: str) -> list[str]:
+    with os.scandir(directory) as names:
+        return sorted(
+            found.name
+            for found in names
+            if found.is_dir(follow_symlinks=False) and not is_system_folder(found.name)
+        )

@@ -1,0 +1,44 @@
+"""File names: which are not documents, and how to find a free one."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator
+
+_NAME_MAX = 255
+_LITTER = re.compile(r"\.|~\$|(thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r)\Z", re.IGNORECASE)
+_UNFINISHED = re.compile(
+    r"(\.(part|partial|filepart|crdownload|download|opdownload|tmp|temp|swp|!qb|!ut|aria2)|~|\A#.*#)\Z",
+    re.IGNORECASE,
+)
+_SYSTEM_FOLDERS = frozenset(
+    {"@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "lost+found", "__macosx"}
+    | {"system volume information", "trash"}
+)
+_SUFFIX = re.compile(r"(\.tar)?\.[^.\s]{1,12}\Z", re.IGNORECASE)
+
+
+def is_litter(name: str) -> bool:
+    """Hidden files, and those that desktops and editors leave about."""
+    return _LITTER.match(name) is not None
+
+
+def is_unfinished(name: str) -> bool:
+    """A download in progress, or an editor's temporary file."""
+    return _UNFINISHED.search(name) is not None
+
+
+def is_system_folder(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+
+
+def numbered(name: str) -> Iterator[str]:
+    """`bill.pdf`, `bill (2).pdf`, `bill (3).pdf`..., each cut to the length that a name may have."""
+    yield name
+    suffix = _SUFFIX.search(name)
+    stem, ending = (name[: suffix.start()], suffix[0]) if suffix else (name, "")
+    for number in itertools.count(2):
+        tail = f" ({number}){ending}"
+        while len(os.fsencode(stem + tail)) > _NAME_MAX:
+            stem = stem[:-1]
+        yield stem + tail

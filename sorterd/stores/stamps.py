@@ -1,0 +1,23 @@
+"""Telling from `stat` alone whether a directory or a file has changed."""
+
+import os
+import time
+
+# A change within one tick of a filesystem's clock leaves the time as it was. Ticks are at most
+# 10 ms where times have fractions of a second, and up to 2 s where they do not.
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_500_000_000
+
+
+def stamp_of(directory: os.stat_result) -> str | None:
+    """A value that changes with the directory's names; None while it is too recent to trust."""
+    changed = max(directory.st_mtime_ns, directory.st_ctime_ns)
+    tick = _FINE_TICK_NS if directory.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
+    if abs(time.time_ns() - changed) < tick:
+        return None
+    return f"{directory.st_ino}:{directory.st_mtime_ns}:{directory.st_ctime_ns}"
+
+
+def fingerprint_of(file: os.stat_result) -> str:
+    """A value that a rename keeps and an edit changes."""
+    return f"{file.st_ino}:{file.st_size}:{file.st_mtime_ns}"

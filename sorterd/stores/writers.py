@@ -1,0 +1,35 @@
+"""Whether a file is open for writing."""
+
+import fcntl
+import os
+import signal
+from pathlib import Path
+
+# On these, a lease is also refused whenever the server has not delegated the file to us.
+_NETWORK_FILESYSTEMS = frozenset({"nfs", "nfs4", "cifs", "smb3"})
+
+
+def has_writer(descriptor: int) -> bool:
+    """Ask for a read lease, which the kernel refuses while any local process can write the file.
+
+    False where there is no telling (another user's file, a share): the quiet period covers those.
+    """
+    try:
+        # A lease that is broken sends SIGIO, which kills. SIGURG is ignored by default.
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except BlockingIOError:
+        return _filesystem_of(os.fstat(descriptor).st_dev) not in _NETWORK_FILESYSTEMS
+    except OSError:
+        pass
+    return False
+
+
+def _filesystem_of(device: int) -> str:
+    wanted = f"{os.major(device)}:{os.minor(device)}"
+    for line in Path("/proc/self/mountinfo").read_text(errors="replace").splitlines():
+        fields = line.split()
+        if fields[2] == wanted:
+            return fields[fields.index("-") + 1]
+    return ""

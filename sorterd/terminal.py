@@ -1,0 +1,31 @@
+"""Users' text, made safe to print: names and subjects can hold escape codes and newlines."""
+
+import os
+import re
+
+# Controls, line separators, direction overrides, and bytes of a name that are not UTF-8.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str, keep_lines: bool = False) -> str:
+    """Spell out each character that a terminal or a log would act on."""
+
+    def spell(match: re.Match[str]) -> str:
+        character = match[0]
+        if keep_lines and character in "\n\t":
+            return character
+        if "\udc80" <= character <= "\udcff":
+            return f"\\x{ord(character) - 0xDC00:02x}"
+        return character.encode("unicode_escape").decode()
+
+    return _UNSAFE.sub(spell, text)
+
+
+def short_path(path: str | os.PathLike[str]) -> str:
+    """The path with `~` for the home folder."""
+    path, home = os.fspath(path), os.path.expanduser("~").rstrip("/")
+    return "~" + path[len(home) :] if home and path.startswith(home + "/") else path
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
