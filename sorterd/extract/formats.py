@@ -1,0 +1,96 @@
+"""Tells a file's type from its content and reads it. Parsers are imported as they are needed."""
+
+import re
+
+from msgspec.structs import replace
+
+from sorterd.documents import Document, Reading, Trouble
+from sorterd.extract import mail, plain
+from sorterd.extract.attempt import Attempt, CannotReadError, Effort, MoreEffortError
+from sorterd.extract.settings import MAX_CHARACTERS, ReadSettings
+
+_MAX_SUBJECT = 1000
+# Web servers leave stray lines before a PDF's header, and viewers accept that.
+_PDF = re.compile(rb"\s*%PDF-|.{1,1024}?%PDF-\d\.\d[\r\n].{0,1024}?\d obj", re.DOTALL)
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_IMAGES = {"png", "jpeg", "tiff", "webp", "gif", "bmp", "avif"}
+_KINDS = {"octet-stream": "binary", "portable-executable": "exe", "7z-compressed": "7z"}
+
+
+def read_content(
+    data: bytes, name: str, settings: ReadSettings, effort: Effort = Effort.OCR
+) -> Reading:
+    """Read a file in this process. The name only settles what the content leaves open.
+
+    Raises nothing but `MoreEffortError`, and that only below the full effort.
+    """
+    attempt = Attempt(settings, effort, _parse)
+    try:
+        document = _tidy(_parse(data, name, attempt), attempt)
+    except CannotReadError as error:
+        return Reading(Document(kind=attempt.kind), error.trouble, str(error))
+    if not (document.text or document.subject or attempt.notes):
+        attempt.note("it has no text, so its name and type decide")
+    return Reading(document, note="; ".join(attempt.notes))
+
+
+def _parse(data: bytes, name: str, attempt: Attempt) -> Document:
+    try:
+        return _dispatch(data, name, attempt)
+    except (CannotReadError, MoreEffortError):
+        raise
+    except MemoryError:
+        cap = attempt.settings.read_memory_mb
+        raise CannotReadError(f"it needs more than {cap} MB of memory (read_memory_mb)") from None
+    except ImportError as error:
+        cause = f"the Python package {error.name} cannot be loaded: install sorterd again"
+        raise CannotReadError(cause, Trouble.INCOMPLETE) from error
+    except Exception as error:
+        # Parsers raise all sorts on bad input, and their messages can quote the document.
+        raise CannotReadError(f"it is damaged ({type(error).__name__})") from error
+
+
+def _dispatch(data: bytes, name: str, attempt: Attempt) -> Document:
+    if mail.is_mail(data, name):
+        return mail.read_mail(data, attempt)
+    if data.startswith((b"PK\x03\x04", _OLE, b"{\\rtf")):
+        attempt.require(Effort.COMPLEX)
+        from sorterd.extract import office
+
+        read = {b"P": office.read_zip, b"{": office.read_rtf}.get(data[:1], office.read_ole)
+        return read(data, attempt)
+    if b"%PDF-" in data[:1030] and _PDF.match(data):
+        attempt.require(Effort.COMPLEX)
+        from sorterd.extract.pdf import read_pdf
+
+        return read_pdf(data, attempt)
+    text, media_type = plain.decode(data)
+    if text is None:
+        return _read_binary(data, media_type, attempt)
+    if mail.is_mail(text[: mail.HEAD].encode(errors="replace"), name):  # saved by an editor
+        return mail.read_mail(text.encode(errors="replace"), attempt)
+    return plain.read_text(text, name, attempt)
+
+
+def _read_binary(data: bytes, media_type: str, attempt: Attempt) -> Document:
+    subtype = re.split(r"[/.]", media_type)[-1].removeprefix("x-")
+    kind = attempt.recognise(_KINDS.get(subtype, subtype))
+    if kind not in _IMAGES:
+        return Document(kind=kind)
+    attempt.require(Effort.COMPLEX)
+    from sorterd.extract.images import read_image
+
+    return read_image(data, kind, attempt)
+
+
+def _tidy(document: Document, attempt: Attempt) -> Document:
+    text = document.text.strip()
+    if len(text) > MAX_CHARACTERS:
+        attempt.note(f"only the first {MAX_CHARACTERS:,} characters were read")
+    subject = " ".join(document.subject[:_MAX_SUBJECT].split())
+    return replace(document, text=_storable(text[:MAX_CHARACTERS]), subject=_storable(subject))
+
+
+def _storable(text: str) -> str:
+    """Without NUL and lone surrogates, which SQLite and MessagePack do not take."""
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,41 @@
+"""A worker process: runs the calls that its parent sends, under a memory cap."""
+
+import os
+import resource
+import signal
+import sys
+from multiprocessing.connection import Connection
+
+import msgspec
+
+from sorterd.extract.attempt import MoreEffortError
+from sorterd.extract.lifetime import die_with
+
+
+def serve(descriptor: int, parent: int, memory_mb: int, niceness: int) -> None:
+    die_with(parent)
+    # systemd signals a service's every process. The parent decides when this one stops, or a
+    # restart would be recorded as a crash on a sound file.
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+    cap = (
+        memory_mb * 2**20 if ceiling == resource.RLIM_INFINITY else min(memory_mb * 2**20, ceiling)
+    )
+    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the document
+    os.nice(niceness)
+    connection = Connection(descriptor)
+    connection.send_bytes(b"ready")
+    while True:
+        function, arguments = connection.recv()
+        try:
+            reading = function(*arguments)
+        except MoreEffortError:
+            reading = None
+        # Not a pickle: the parent must not run what a subverted parser sends it.
+        connection.send_bytes(msgspec.msgpack.encode(reading))
+
+
+if __name__ == "__main__":
+    serve(*map(int, sys.argv[1:]))
