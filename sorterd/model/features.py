@@ -1,0 +1,164 @@
+"""The words that a model attends to, their weights and the LSI over them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorterd.model.lsi import Lsi
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, ratio, unit_rows
+from sorterd.model.rows import Rows
+from sorterd.model.selection import select_features
+from sorterd.model.settings import Maintenance, ModelSettings
+from sorterd.model.weighting import global_weights, weigh
+
+SMALL_ARCHIVE = 50
+"""With fewer documents, a word seen once is evidence, and so is a word that they all share."""
+
+# About the share of its length that a word keeps in a truncated basis.
+_PROVISIONAL_LENGTH = 0.3
+
+
+@dataclass(frozen=True)
+class Features:
+    """Turns term counts into vectors. Every change makes a new one."""
+
+    settings: ModelSettings
+    columns: Positions
+    """Each feature's column in the vocabulary."""
+    weights: Dense
+    lsi: Lsi | None
+    provisional: Mask
+    """The features that `admitting` let in, which have no place in the SVD yet."""
+    seen: NDArray[np.int64]
+    """The versions of the documents that it was fitted or updated with."""
+    categories: frozenset[str]
+    """Those documents' categories."""
+    computed_from: int
+    """How many documents there were at the last full computation."""
+    added: int = 0
+    """How many have been added since."""
+    removed: int = 0
+    """How many have been deleted or edited since. Their trace stays in the SVD."""
+
+    @classmethod
+    def fit(cls, settings: ModelSettings, rows: Rows) -> "Features":
+        features = cls._selected(settings, rows)
+        return replace(features, lsi=features.decompose(rows)) if settings.uses_lsi else features
+
+    def decompose(self, rows: Rows) -> Lsi:
+        settings = self.settings
+        return Lsi.compute(self._lsi_input(rows.counts), settings.dimensions, settings.seed)
+
+    @property
+    def telling(self) -> Positions:
+        """The vocabulary columns of the features that carry weight."""
+        return self.columns[self.weights > 0]
+
+    def counts(self, counts: Sparse) -> Sparse:
+        """From counts over the whole vocabulary, those of the features."""
+        selected = counts[:, self.columns]
+        selected.sort_indices()
+        return selected
+
+    def weighted(self, counts: Sparse) -> Sparse:
+        return weigh(self.counts(counts), self.weights, self.settings.weighting)
+
+    def coordinates(self, counts: Sparse) -> Dense:
+        """The documents folded into the LSI; without one, no columns."""
+        if self.lsi is None:
+            return np.zeros((counts.shape[0], 0), np.float32)
+        return self.lsi.fold_in(self._lsi_input(counts))
+
+    def changes(self, rows: Rows) -> tuple[Mask, int]:
+        """Which rows it has not seen, and how many of those that it has seen are gone."""
+        unseen = ~np.isin(rows.versions, self.seen)
+        return unseen, len(self.seen) - int((~unseen).sum())
+
+    def maintained(self, rows: Rows, method: Maintenance | None = None) -> "Features":
+        """Brought up to date with the rows, by this method or else by `lsi_maintenance`."""
+        method = method or self.settings.lsi_maintenance
+        if self.lsi is None or method == "recompute":
+            return Features.fit(self.settings, rows)
+        unseen, gone = self.changes(rows)
+        if method == "fold_documents":
+            current = replace(self, seen=rows.versions)
+        else:
+            current = self._selected(self.settings, rows)
+            carried, basis = self._carried_over(self.lsi, current)
+            lsi = Lsi(basis, self.lsi.strengths)
+            if method == "update":
+                added = current._lsi_input(rows.counts[unseen])
+                lsi = lsi.update(added, self.settings.dimensions)
+            else:
+                documents = current._lsi_input(rows.counts)
+                basis[~carried] = lsi.fold_in_words(documents[:, ~carried], lsi.fold_in(documents))
+            current = replace(current, lsi=lsi)
+        return replace(
+            current,
+            computed_from=self.computed_from,
+            added=self.added + int(unseen.sum()),
+            removed=self.removed + gone,
+        )
+
+    def admitting(self, columns: Positions, rows: Rows) -> "Features":
+        """With these words as further features, at once.
+
+        Folding a word in would place it by the known words of its documents, and a new topic
+        has few. A random direction keeps documents that share the word close, and others not.
+        """
+        lsi = self.lsi
+        if lsi is not None:
+            random = np.random.default_rng([self.settings.seed, len(self.columns)])
+            shape = len(columns), len(lsi.strengths)
+            directions = _PROVISIONAL_LENGTH * unit_rows(random.standard_normal(shape, np.float32))
+            lsi = Lsi(np.vstack([lsi.basis, directions]), lsi.strengths)
+        weights = global_weights(rows.counts[:, columns], self.settings.weighting)
+        return replace(
+            self,
+            columns=np.concatenate([self.columns, columns]),
+            weights=np.concatenate([self.weights, weights]),
+            provisional=np.concatenate([self.provisional, np.ones(len(columns), np.bool_)]),
+            lsi=lsi,
+        )
+
+    def only(self, kept_terms: Mask) -> "Features":
+        """For a vocabulary of only these terms."""
+        kept = kept_terms[self.columns]
+        return replace(
+            self,
+            columns=(np.cumsum(kept_terms) - 1)[self.columns[kept]],
+            weights=self.weights[kept],
+            provisional=self.provisional[kept],
+            lsi=self.lsi and Lsi(self.lsi.basis[kept], self.lsi.strengths),
+        )
+
+    @classmethod
+    def _selected(cls, settings: ModelSettings, rows: Rows) -> "Features":
+        small = len(rows) < SMALL_ARCHIVE
+        least = settings.min_document_frequency or (1 if small else 2)
+        columns = select_features(rows.counts, rows.labels, settings, least)
+        return cls(
+            settings,
+            columns,
+            weights=global_weights(rows.counts, settings.weighting, smooth=small)[columns],
+            lsi=None,
+            provisional=np.zeros(len(columns), np.bool_),
+            seen=rows.versions,
+            categories=frozenset(rows.categories),
+            computed_from=len(rows),
+        )
+
+    def _lsi_input(self, counts: Sparse) -> Sparse:
+        weighted = self.weighted(counts)
+        return unit_rows(weighted) if self.settings.lsi_unit_length else weighted
+
+    def _carried_over(self, lsi: Lsi, current: "Features") -> tuple[Mask, Dense]:
+        """Which current features the SVD has, and diag(new weight / old weight) U for them all."""
+        _, old, new = np.intersect1d(self.columns, current.columns, True, return_indices=True)
+        old, new = old[~self.provisional[old]], new[~self.provisional[old]]
+        carried = np.zeros(len(current.columns), np.bool_)
+        carried[new] = True
+        basis = np.zeros((len(carried), len(lsi.strengths)), np.float32)
+        basis[new] = lsi.basis[old] * ratio(current.weights[new], self.weights[old])[:, None]
+        return carried, basis

@@ -1,0 +1,72 @@
+"""Array types, and the few matrix operations that several stages share. Rows are documents."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Sparse: TypeAlias = Any
+"""A float32 `scipy.sparse.csr_array`."""
+Dense: TypeAlias = NDArray[np.float32]
+Positions: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+_ENTRIES_AT_A_TIME = 1 << 22
+
+
+def with_values(matrix: Sparse, values: NDArray[Any]) -> Sparse:
+    """The same pattern of entries, shared and not copied, holding other values."""
+    parts = values.astype(np.float32, copy=False), matrix.indices, matrix.indptr
+    return sparse.csr_array(parts, shape=matrix.shape)
+
+
+def widened(matrix: Sparse, width: int) -> Sparse:
+    """The matrix with empty columns added on the right."""
+    parts = matrix.data, matrix.indices, matrix.indptr
+    return sparse.csr_array(parts, shape=(matrix.shape[0], width))
+
+
+def column_sums(matrix: Sparse, values: NDArray[Any] | None = None) -> NDArray[np.float64]:
+    """Each column's sum of `values`, one for each entry, or else its number of entries."""
+    sums = np.zeros(matrix.shape[1])
+    # bincount widens its inputs to 64 bits, which for a whole archive is a lot of memory.
+    for start in range(0, matrix.nnz, _ENTRIES_AT_A_TIME):
+        part = slice(start, start + _ENTRIES_AT_A_TIME)
+        sums += np.bincount(
+            matrix.indices[part], None if values is None else values[part], len(sums)
+        )
+    return sums
+
+
+def squared_lengths(matrix: Sparse | Dense) -> Dense:
+    squares: Dense = (
+        with_values(matrix, np.square(matrix.data)).sum(axis=1)
+        if sparse.issparse(matrix)
+        else np.einsum("ij,ij->i", matrix, matrix)
+    )
+    return squares
+
+
+def ratio(top: Any, bottom: Any) -> NDArray[Any]:
+    """top / bottom, and 0 where bottom is 0."""
+    quotient: NDArray[Any] = top / np.where(bottom == 0, np.inf, bottom)
+    return quotient
+
+
+def unit_rows(matrix: Any) -> Any:
+    """Each row scaled to length 1. A zero row stays zero."""
+    scale = ratio(1, np.sqrt(squared_lengths(matrix)))
+    if sparse.issparse(matrix):
+        return with_values(matrix, matrix.data * np.repeat(scale, np.diff(matrix.indptr)))
+    return matrix * scale[:, None]
+
+
+def largest(values: NDArray[Any], count: int) -> Positions:
+    """The positions of the `count` largest values of each row, largest first."""
+    if not values.shape[1]:
+        return np.zeros(values.shape, np.intp)
+    first = max(values.shape[1] - count, 0)
+    chosen = np.sort(np.argpartition(values, first, axis=1)[:, first:], axis=1)
+    order = np.argsort(-np.take_along_axis(values, chosen, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(chosen, order, axis=1)

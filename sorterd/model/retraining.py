@@ -1,0 +1,221 @@
+"""Builds the next model, by SVD update or afresh, and tries it on documents it has not seen."""
+
+import copy
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from sorterd.documents import Document
+from sorterd.model.classifiers.base import Scores
+from sorterd.model.features import Features
+from sorterd.model.matrices import Mask
+from sorterd.model.model import Model
+from sorterd.model.rows import DOCUMENTS_AT_A_TIME, Rows, read_rows, stack
+from sorterd.model.settings import ModelSettings
+from sorterd.model.vocabulary import Vocabulary
+
+_HELD_OUT_SHARE = 0.2
+_MOST_HELD_OUT = 600
+_LEAST_HELD_OUT = 3
+_ENOUGH_TO_COMPARE = 10
+_CHEAP_TO_COMPUTE = 2000
+_MOST_REMOVED_SHARE = 0.1
+_SIGNIFICANCE = 0.01
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How a model scored documents whose words and labels were both kept from it."""
+
+    ids: list[int]
+    categories: tuple[str, ...]
+    truth: Mask
+    scores: Scores
+
+    @property
+    def right(self) -> Mask:
+        """For each document, whether there is a first choice and it is one of its labels."""
+        first = np.arange(len(self.ids)), self.scores.argmax(axis=1)
+        right: Mask = self.truth[first] & (self.scores[first] > 0)
+        return right
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.right.mean())
+
+
+@dataclass(frozen=True)
+class Retrained:
+    model: Model
+    """It has every document, the held-out ones too. Its `revision` is the caller's to set."""
+    method: Literal["update", "rebuild"]
+    reason: str
+    evaluation: HeldOut | None
+    """None if the archive is too small, or is large and has no new label to try an update on."""
+    previous_accuracy: float | None
+    """On the same documents, with the same labels to go by; None if it had seen any of them."""
+    worse: bool
+    """Whether it lost to the previous model by more than chance explains."""
+
+
+def retrain(
+    settings: ModelSettings,
+    documents: Mapping[int, Document],
+    previous: Model | None = None,
+    changed: Collection[int] = (),
+    full: bool = False,
+) -> Retrained:
+    """The model of `documents`, which is all that there is now. `previous` is left as it is.
+
+    `changed` are the ids added, relabelled or edited since `previous` was made. An update reads
+    only those, and any that `previous` lacks.
+    """
+    settings = settings.for_model()
+    cause = _why_rebuild(settings, previous, len(documents), full)
+    if previous is not None and not cause:
+        vocabulary, rows = _revised(previous, documents, changed)
+        cause = _drift(previous.features, rows)
+    if previous is None or cause:
+        base = None
+        vocabulary = Vocabulary(settings.language, settings.stemmer)
+        rows = read_rows(documents.items(), vocabulary)
+    else:
+        base = previous.features
+
+    held, fair = _hold_out(rows, previous, rebuilding=base is None)
+    evaluation = baseline = None
+    if held.any():
+        rest = rows.only(~held)
+        tried = base.maintained(rest) if base and fair else Features.fit(settings, rest)
+        held_out = {key: documents[key] for key in rows.ids[held].tolist()}
+        evaluation = _evaluate(Model(vocabulary, rest, tried), held_out)
+        if previous is not None and fair:
+            baseline = _evaluate(_caught_up(previous, documents, changed, held_out), held_out)
+
+    if base is not None:
+        features = (tried if held.any() and fair else base).maintained(rows)
+    elif held.any() and len(rows) > _CHEAP_TO_COMPUTE:
+        features = tried.maintained(rows, "update")
+    else:
+        features = Features.fit(settings, rows)
+    model = Model(vocabulary, rows, features)
+    model.drop_unused_terms()
+    return Retrained(
+        model,
+        method="update" if base else "rebuild",
+        reason=_describe_update(base, rows) if base else cause,
+        evaluation=evaluation,
+        previous_accuracy=baseline.accuracy if baseline else None,
+        worse=bool(evaluation and baseline and clearly_worse(evaluation.right, baseline.right)),
+    )
+
+
+def clearly_worse(right: Mask, right_before: Mask) -> bool:
+    """A one-sided sign test on the documents that just one of two models got right."""
+    lost, won = int((right_before & ~right).sum()), int((right & ~right_before).sum())
+    as_bad = sum(math.comb(lost + won, wins) for wins in range(won + 1))
+    return bool(as_bad / 2 ** (lost + won) < _SIGNIFICANCE)
+
+
+def _why_rebuild(settings: ModelSettings, previous: Model | None, size: int, full: bool) -> str:
+    if previous is None:
+        return "there was no model"
+    if full:
+        return "a full rebuild was asked for"
+    if previous.settings != settings:
+        return "the settings changed"
+    if settings.lsi_maintenance == "recompute":
+        return "lsi_maintenance is recompute"
+    judged_on = previous.vocabulary.judged_on
+    if settings.language == "auto" and 2 * judged_on < min(size, DOCUMENTS_AT_A_TIME):
+        return "the language was detected from too few documents"
+    return ""
+
+
+def _drift(features: Features, rows: Rows) -> str:
+    """Why an update would stray too far from the true SVD, if it would."""
+    unseen, gone = features.changes(rows)
+    added, removed = features.added + int(unseen.sum()), features.removed + gone
+    since = f"since the last full computation, of {features.computed_from:,}"
+    if removed > _MOST_REMOVED_SHARE * features.computed_from:
+        return f"{removed:,} documents were deleted or edited {since}"
+    if added > features.computed_from:
+        return f"{added:,} documents were added {since}"
+    return ""
+
+
+def _describe_update(features: Features, rows: Rows) -> str:
+    unseen, gone = features.changes(rows)
+    return f"documents: {int(unseen.sum()):,} new, {gone:,} gone"
+
+
+def _revised(
+    previous: Model, documents: Mapping[int, Document], changed: Collection[int]
+) -> tuple[Vocabulary, Rows]:
+    """The rows of `documents`, taking from `previous` those that have not changed."""
+    vocabulary = copy.copy(previous.vocabulary)
+    stale = _stale(previous, documents, changed)
+    fresh = read_rows(((key, documents[key]) for key in stale), vocabulary)
+    kept = previous.rows.only(np.isin(previous.rows.ids, list(set(documents).difference(stale))))
+    return vocabulary, stack([kept, fresh], len(vocabulary))
+
+
+def _stale(
+    previous: Model, documents: Mapping[int, Document], changed: Collection[int]
+) -> list[int]:
+    current = set(previous.ids).difference(changed)
+    return [key for key in documents if key not in current]
+
+
+def _caught_up(
+    previous: Model,
+    documents: Mapping[int, Document],
+    changed: Collection[int],
+    held_out: Collection[int],
+) -> Model:
+    """`previous` as it would go on working, but without the held-out documents."""
+    model = previous.copy()
+    stale = _stale(previous, documents, changed)
+    model.learn({key: documents[key] for key in stale if key not in held_out})
+    model.forget(set(previous.ids).difference(documents).union(held_out))
+    return model
+
+
+def _hold_out(rows: Rows, previous: Model | None, *, rebuilding: bool) -> tuple[Mask, bool]:
+    """The rows to evaluate on, and whether they are all new to `previous`.
+
+    Others can be used only by computing an SVD without them, which a large update is there to
+    avoid.
+    """
+    none = np.zeros(len(rows), np.bool_)
+    new = _newest(rows, previous.features.changes(rows)[0]) if previous else none
+    if new.sum() >= _ENOUGH_TO_COMPARE or not (rebuilding or len(rows) <= _CHEAP_TO_COMPUTE):
+        return new, True
+    newest = _newest(rows, ~none)
+    return newest if newest.sum() >= _LEAST_HELD_OUT else none, False
+
+
+def _newest(rows: Rows, eligible: Mask) -> Mask:
+    """The newest eligible documents of each category: up to a fifth of it, and half of them.
+
+    Folder by folder, because in a copied archive the dates often just follow the folders.
+    """
+    newest = np.zeros(len(rows), np.bool_)
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / max(int(rows.labelled.sum()), 1))
+    order = np.lexsort((rows.ids, np.nan_to_num(rows.dates)))[::-1]
+    for members in rows.labels.T:
+        candidates = order[(members & eligible)[order]]
+        newest[candidates[: min(round(share * members.sum()), (len(candidates) + 1) // 2)]] = True
+    return newest
+
+
+def _evaluate(model: Model, held_out: Mapping[int, Document]) -> HeldOut:
+    documents = list(held_out.values())
+    unknown = sorted({label for each in documents for label in each.labels} - {*model.categories})
+    categories = (*model.categories, *unknown)
+    truth = np.array([[name in each.labels for name in categories] for each in documents])
+    scores = np.pad(model.scores(documents), ((0, 0), (0, len(unknown))))
+    return HeldOut(list(held_out), categories, truth, scores)
