@@ -122,17 +122,17 @@ def summarise(
     truth: Flags,
     scores: Numbers,
     categories: Sequence[str],
-    threshold: float | None = None,
+    assigned: Flags | None = None,
     beta: float = 1.0,
 ) -> dict[str, Any]:
     """Every measure, ready for JSON.
 
-    The categories with a score above `threshold` are assigned or, without one, the first choice.
+    Unless `assigned` says otherwise, each document is assigned its first choice.
     Macro averages cover the categories that have a document. `accuracy`, the share of first
     choices that are right, is there for single-label data only.
     """
     chosen = first_choices(scores)
-    assigned = chosen if threshold is None else scores > threshold
+    assigned = chosen if assigned is None else assigned
 
     def measure(columns: int | slice) -> dict[str, float]:
         curve = precision_recall_curve(truth[:, columns], scores[:, columns])

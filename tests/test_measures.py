@@ -55,7 +55,7 @@ def test_a_worked_eleven_point_precision():
 @given(st.integers(0, 1000), st.sampled_from(["micro", "macro"]))
 def test_averages_agree_with_scikit_learn(seed, average):
     truth, scores = random_tables(seed)
-    ours = measures.summarise(truth, scores, "abcd", threshold=0.5, beta=2)[average]
+    ours = measures.summarise(truth, scores, "abcd", scores > 0.5, beta=2)[average]
     theirs = metrics.precision_recall_fscore_support(truth, scores > 0.5, beta=2, average=average)
     assert (ours["precision"], ours["recall"], ours["f_beta"]) == pytest.approx(theirs[:3])
     assert ours["error"] == pytest.approx(metrics.hamming_loss(truth, scores > 0.5))

@@ -1,0 +1,74 @@
+"""Many categories as so many yes-or-no problems, each with a dictionary of its own."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import xlogy
+
+from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
+from sorterd.model.matrices import unit_rows
+from sorterd.progress import track
+
+Chances: TypeAlias = NDArray[np.floating[Any]]
+Judge: TypeAlias = Callable[[sparse.csc_array], Chances]
+"""Scores documents, given as the columns of one category's dictionary. It can be pickled."""
+
+
+class OneAgainstRest(Classifier):
+    """Learns a judge for each category from the words that tell most about it."""
+
+    default_dictionary: ClassVar[int]
+    marks_only: ClassVar[bool] = False
+    """Whether to leave out the words that speak against the category."""
+
+    @abstractmethod
+    def learn_judge(self, columns: sparse.csc_array, members: Labels) -> Judge:
+        """Learn one category. There is a word at least, a member, and a document that is not."""
+
+    def fit(self, vectors: Vectors, labels: Labels) -> None:
+        self.shares = labels.mean(axis=0, dtype=np.float32)
+        self.judges: dict[int, tuple[NDArray[np.intp], Judge]] = {}
+        if not vectors.shape[1]:
+            return
+        columns = sparse.csc_array(unit_rows(vectors))
+        present = (columns > 0).astype(np.float32).T
+        contested = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)).tolist()
+        for category in track(contested, "Learning categories"):
+            members = labels[:, category]
+            words = self._dictionary(present, members)
+            if len(words):
+                self.judges[category] = words, self.learn_judge(columns[:, words], members)
+
+    def scores(self, vectors: Vectors) -> Scores:
+        scores = np.tile(self.shares, (vectors.shape[0], 1))
+        if self.judges and len(scores):
+            columns = sparse.csc_array(unit_rows(vectors))
+            for category, (words, judge) in self.judges.items():
+                scores[:, category] = judge(columns[:, words])
+        return scores
+
+    def _dictionary(self, present: sparse.csr_array, members: Labels) -> NDArray[np.intp]:
+        """The words with the highest information gain for this category, best first."""
+        documents, inside = present.sum(axis=1), present @ members.astype(np.float32)
+        left = entropy(inside, documents) + entropy(
+            members.sum() - inside, len(members) - documents
+        )
+        best = np.argsort(left, kind="stable")
+        if self.marks_only:
+            best = best[(inside > documents * members.mean())[best]]
+        return best[: self.settings.words_per_category or self.default_dictionary]
+
+
+def entropy(members: Any, documents: Any) -> Any:
+    """n H(p) in nats, for n documents of which the share p are members."""
+    others = documents - members
+    return xlogy(documents, documents) - xlogy(members, members) - xlogy(others, others)
+
+
+def chance(members: Any, documents: Any, prior: float) -> Any:
+    """The m-estimate (members + prior) / (documents + 1): a small group is never quite certain."""
+    return (members + prior) / (documents + 1)
