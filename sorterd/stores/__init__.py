@@ -5,6 +5,19 @@ from sorterd.stores.settings import StoreSettings
 
 
 def open_store(settings: StoreSettings) -> Store:
+    """The store that the archive and inboxes turn out to be. Only that one is imported."""
+    if settings.archive.lower().startswith(("imap://", "imaps://")):
+        from sorterd.stores.imap.store import ImapStore
+
+        return ImapStore(settings)
+
+    from sorterd.stores.maildir.recognising import holds_maildirs
+
+    if holds_maildirs(settings):
+        from sorterd.stores.maildir.store import MaildirStore
+
+        return MaildirStore(settings)
+
     from sorterd.stores.folders import FolderStore
 
     return FolderStore(settings)

@@ -1,7 +1,7 @@
 """The config keys that say where documents are kept."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -18,3 +18,20 @@ class StoreSettings:
     settle_seconds: Annotated[float, Meta(ge=0, le=86400)] = 2
     exclude: tuple[str, ...] = ()
     """Patterns for archive folders that are neither learned from nor filed into."""
+    include: tuple[str, ...] = ()
+    """Patterns for special mail folders, such as Archive or Junk, that are topics after all."""
+
+    auth: Literal["password", "xoauth2", "oauthbearer"] = "password"
+    """Whether the IMAP secret is a password or an OAuth2 token."""
+    password_command: str | None = None
+    """A shell command whose first line of output is the secret."""
+    password_file: str | None = None
+    password_credential: str | None = None
+    """The name of a systemd credential."""
+    starttls: bool | None = None
+    """For `imap://`. Unset: required, except on loopback with no `ca_file`."""
+    ca_file: str | None = None
+    """Certificates to trust in place of the system's."""
+    imap_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 60
+    imap_poll_seconds: Annotated[float, Meta(gt=0, le=1500)] = 60
+    """The longest wait between looks at the server. IDLE must be renewed within 29 minutes."""

@@ -1,0 +1,85 @@
+"""Whose mail, on which server, as an IMAP URL (RFC 5092) says it."""
+
+import ipaddress
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from sorterd.errors import UsageError
+
+_FORM = "Write it as imaps://user@host, or imaps://user@host:port/Folder."
+_MESSAGE = re.compile(r"(.+);UIDVALIDITY=(\d+)/;UID=(\d+)", re.IGNORECASE)
+
+
+class Account(NamedTuple):
+    scheme: str
+    user: str
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        port = "" if self.port == _usual_port(self.scheme) else f":{self.port}"
+        return f"{self.scheme}://{quote(self.user, safe='')}@{host}{port}"
+
+    @property
+    def on_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    def url(self, folder: str, key: str = "") -> str:
+        message = ";UIDVALIDITY={}/;UID={}".format(*split_key(key)) if key else ""
+        return f"{self}/{quote(folder)}{message}"
+
+    def message_at(self, url: str) -> tuple[str, str] | None:
+        """The folder and key in a URL made by `url`."""
+        try:
+            account, path = _split(url)
+        except UsageError:
+            return None
+        found = _MESSAGE.fullmatch(path)
+        if account != self or not found:
+            return None
+        return unquote(found[1]), join_key(int(found[2]), int(found[3]))
+
+
+def join_key(validity: int, uid: int) -> str:
+    """A UID means nothing without the UIDVALIDITY under which it was given."""
+    return f"{validity}:{uid}"
+
+
+def split_key(key: str) -> tuple[int, int]:
+    validity, uid = key.split(":")
+    return int(validity), int(uid)
+
+
+def parse_archive(url: str) -> tuple[Account, str]:
+    """The account, and the folder below which the archive lies, if any."""
+    account, path = _split(url)
+    return account, unquote(path)
+
+
+def _split(url: str) -> tuple[Account, str]:
+    # No message here repeats the URL: a mistyped one may well hold a password.
+    if re.match(r"\w+://[^:@/]*(@[^:@/]*)?:.*@", url, re.DOTALL):
+        raise UsageError(
+            "the IMAP URL holds a password, which others could read there. Take it out, and set "
+            "password_command, password_file or password_credential."
+        )
+    try:
+        parts = urlsplit(url, allow_fragments=False)
+        port = parts.port or _usual_port(parts.scheme)
+    except ValueError:
+        raise UsageError(f"the IMAP URL has a bad host or port. {_FORM}") from None
+    if not parts.username or not parts.hostname or parts.password is not None or parts.query:
+        raise UsageError(f"the IMAP URL must name a user and a host, and no options. {_FORM}")
+    user = unquote(parts.username)
+    if not user.isprintable():
+        raise UsageError(f"the user in the IMAP URL has control characters. {_FORM}")
+    return Account(parts.scheme, user, parts.hostname, port), parts.path.strip("/")
+
+
+def _usual_port(scheme: str) -> int:
+    return 993 if scheme == "imaps" else 143

@@ -1,0 +1,68 @@
+"""The password or token. No message here repeats it, or the command that might contain it."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from sorterd.errors import UsageError
+from sorterd.stores.base import StoreError
+from sorterd.stores.settings import StoreSettings
+
+COMMAND_SECONDS = 120  # long enough to type a passphrase
+
+
+def check_source(settings: StoreSettings) -> None:
+    sources = settings.password_command, settings.password_file, settings.password_credential
+    if sum(map(bool, sources)) != 1:
+        raise UsageError(
+            "an IMAP account needs exactly one of password_command, password_file and "
+            "password_credential, as in: --set password_command='pass show mail'"
+        )
+
+
+def read_secret(settings: StoreSettings) -> str:
+    """Read anew for each login, since tokens expire."""
+    if settings.password_command:
+        source, data = "the output of password_command", _run(settings.password_command)
+    else:
+        source = settings.password_file or _credential(settings.password_credential or "")
+        try:
+            data = Path(source).read_bytes()
+        except OSError as error:
+            key = "password_file" if settings.password_file else "password_credential"
+            raise StoreError(f"cannot read the file that {key} names: {error.strerror}.") from None
+    try:
+        secret = data.lstrip(b"\r\n").splitlines()[0].decode("utf-8-sig")
+    except (IndexError, UnicodeError):
+        secret = ""
+    if not secret:
+        raise StoreError(f"{source} holds no password. Put it on the first line, in UTF-8.")
+    return secret
+
+
+def _credential(name: str) -> str:
+    directory = os.environ.get("CREDENTIALS_DIRECTORY")
+    if not directory:
+        raise StoreError(
+            "password_credential is set, but systemd passed no credentials. Add LoadCredential= "
+            "to the unit, or run this command under systemd-run."
+        )
+    return os.path.join(directory, name)
+
+
+def _run(command: str) -> bytes:
+    advice = "Run it by hand to see why."
+    try:
+        result = subprocess.run(
+            command,
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            timeout=COMMAND_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise StoreError(f"password_command took over {COMMAND_SECONDS} s. {advice}") from None
+    if result.returncode:
+        raise StoreError(f"password_command failed with status {result.returncode}. {advice}")
+    return result.stdout

@@ -1,0 +1,1 @@
+"""What the Maildir and IMAP stores share."""

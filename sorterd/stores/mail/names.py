@@ -1,0 +1,54 @@
+"""Folder names and keywords as mail servers spell them."""
+
+import re
+import zlib
+
+from sorterd.errors import UsageError
+
+MAX_KEYWORD_LENGTH = 50  # Dovecot's default limit
+
+
+def to_utf7(name: str) -> str:
+    """IMAP's modified UTF-7 (RFC 3501, 5.1.3): `Büro` is `B&APw-ro`."""
+    if name.isascii() and "&" not in name:
+        return name
+    from imapclient import imap_utf7
+
+    return str(imap_utf7.encode(name.encode(errors="replace").decode()).decode())
+
+
+def from_utf7(spelling: str) -> str | None:
+    """None if no name is spelt this way, as with a bare `R&D` or `Büro`."""
+    if not spelling.isascii():
+        return None
+    if "&" not in spelling:
+        return spelling
+    from imapclient import imap_utf7
+
+    try:
+        name = str(imap_utf7.decode(spelling.encode()))
+    except UnicodeError:
+        return None
+    return name if to_utf7(name) == spelling else None
+
+
+def keyword_for(path: str) -> str:
+    """A category as an IMAP atom. It never starts with `$`, as those that clients act on do."""
+    keyword = re.sub(r'^\$|[\x00-\x20\x7f(){%*"\\\]\[]', "_", to_utf7(path))
+    if len(keyword) <= MAX_KEYWORD_LENGTH:
+        return keyword
+    return f"{keyword[: MAX_KEYWORD_LENGTH - 9]}_{zlib.crc32(keyword.encode()):08x}"
+
+
+def new_folder_parts(path: str, separator: str) -> list[str]:
+    """The levels of a folder that is yet to be made, where `separator` divides levels."""
+    parts = path.split("/")
+    for part in parts:
+        if not part.strip() or part.startswith((".", "~")) or not part.isprintable():
+            raise UsageError(f"{path!r} cannot be the name of a mail folder. Choose another.")
+        if reserved := set(part) & {separator, "*", "%"}:
+            raise UsageError(
+                f"{path!r} cannot be a folder in this mailbox, where {min(reserved)!r} "
+                "has a meaning of its own. Choose another name."
+            )
+    return parts

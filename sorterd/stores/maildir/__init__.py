@@ -1,0 +1,1 @@
+"""Mail on disk: Maildir++, or nested Maildirs as mbsync writes them."""

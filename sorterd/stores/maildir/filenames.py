@@ -1,0 +1,43 @@
+"""A message's file name: `unique,FIELD=value:2,FLAGS`."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# Where a filesystem forbids the colon, programs write `;` or `!` in its place.
+_NAME = re.compile(r"(.[^,:;!]*)(.*?)(?:([:;!]2,)([A-Za-z]*)(.*))?", re.DOTALL)
+_SYNC_FIELDS = re.compile(r",(?:U|FMD5)=[^,:]*")
+
+
+class Filename(NamedTuple):
+    unique: str
+    """What stays when a client sets a flag or a sync program adds its fields."""
+    fields: str
+    marker: str
+    flags: str
+    """Capitals are the standard flags; small letters are Dovecot's keywords."""
+    rest: str
+
+    @classmethod
+    def parse(cls, name: str) -> "Filename":
+        found = _NAME.fullmatch(name)
+        assert found, "only the empty name does not match"
+        return cls._make(found.groups(""))
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+    @property
+    def letters(self) -> list[str]:
+        return [flag for flag in self.flags if flag.islower()]
+
+    def with_letters(self, letters: Iterable[str]) -> "Filename":
+        flags = "".join(sorted({*filter(str.isupper, self.flags), *letters}))
+        return self._replace(flags=flags, marker=self.marker or (":2," if flags else ""))
+
+    def unsynced(self) -> "Filename":
+        """Without mbsync's and offlineimap's fields, which tie it to one folder on the server.
+
+        Kept in another folder, they make the next sync delete the message altogether.
+        """
+        return self._replace(fields=_SYNC_FIELDS.sub("", self.fields))

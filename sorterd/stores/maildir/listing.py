@@ -1,0 +1,94 @@
+"""What a Maildir holds, from its file names alone, while clients go on renaming them."""
+
+import os
+
+from sorterd.stores.base import Entry
+from sorterd.stores.maildir.filenames import Filename
+from sorterd.stores.stamps import stamp_of
+
+Messages = dict[str, Entry | None]
+"""By key. None stands for a message marked as deleted."""
+
+_ATTEMPTS = 3
+_PARTS = ("new", "cur")  # the way that messages travel, so that none slips past
+
+
+def stamp(folder: str) -> str | None:
+    stamps = [_stamp(found) for found in _stat_parts(folder)]
+    return None if None in stamps else " ".join(map(str, stamps))
+
+
+class Listing:
+    """Keeps `new` and `cur` apart, so that a delivery does not cost a listing of `cur`."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._parts: dict[str, tuple[str | None, Messages]] = {p: (None, {}) for p in _PARTS}
+        self._messages: Messages = {}
+
+    def messages(self) -> Messages:
+        """A file renamed while its directory is being read may be skipped, so read till quiet."""
+        glimpsed: Messages = {}
+        before = _stat_parts(self._folder)
+        for _ in range(_ATTEMPTS):
+            self._refresh(before)
+            after = _stat_parts(self._folder)
+            if _times(before) == _times(after):
+                return self._messages
+            glimpsed |= self._messages
+            before = after
+        return glimpsed
+
+    def _refresh(self, stats: list[os.stat_result | None]) -> None:
+        changed = False
+        for part, found in zip(_PARTS, stats, strict=True):
+            now = _stamp(found)
+            if now is None or now != self._parts[part][0]:
+                self._parts[part] = now, self._list(part) if found else {}
+                changed = True
+        if changed:
+            self._messages = dict(self._parts["cur"][1])
+            for key, entry in self._parts["new"][1].items():
+                self._add(self._messages, key, entry)
+
+    def _list(self, part: str) -> Messages:
+        with os.scandir(f"{self._folder}/{part}") as found:
+            names = [f.name for f in found if f.is_file(follow_symlinks=False) and f.name[0] != "."]
+        known = {entry.name: entry for entry in self._parts[part][1].values() if entry}
+        messages: Messages = {}
+        for name in sorted(names):
+            entry = known.get(f"{part}/{name}")
+            if entry and entry.key == entry.fingerprint:
+                self._add(messages, entry.key, entry)
+            else:
+                key, _, _, flags, _ = Filename.parse(name)
+                entry = Entry(self._folder, key, f"{part}/{name}", key, is_seen(flags))
+                self._add(messages, key, None if "T" in flags else entry)
+        return messages
+
+    def _add(self, messages: Messages, key: str, entry: Entry | None) -> None:
+        """Two files can share a unique part, after a restore. The second goes by its whole name."""
+        if messages.get(key) is None:
+            messages[key] = entry
+        elif entry and os.path.lexists(f"{self._folder}/{entry.name}"):
+            messages[entry.name] = entry._replace(key=entry.name, fingerprint="")
+
+
+def is_seen(flags: str) -> bool:
+    return "S" in flags or "F" in flags
+
+
+def _stat_parts(folder: str) -> list[os.stat_result | None]:
+    try:
+        new = os.stat(f"{folder}/new")
+    except FileNotFoundError:
+        new = None
+    return [new, os.stat(f"{folder}/cur")]
+
+
+def _stamp(found: os.stat_result | None) -> str | None:
+    return stamp_of(found) if found else "-"
+
+
+def _times(stats: list[os.stat_result | None]) -> list[int]:
+    return [found.st_mtime_ns for found in stats if found]

@@ -1,0 +1,67 @@
+"""Telling Maildirs from plain folders. Every command does this, so it imports little."""
+
+import os
+from itertools import islice
+
+from sorterd.errors import UsageError
+from sorterd.stores.settings import StoreSettings
+from sorterd.terminal import short_path
+
+_DIRECTORIES_SAMPLED = 200
+
+
+def is_maildir(path: str) -> bool:
+    """Two of the three will do: copying and version control drop empty directories."""
+    return sum(os.path.isdir(f"{path}/{part}") for part in ("cur", "new", "tmp")) > 1 and (
+        os.path.isdir(f"{path}/cur")
+    )
+
+
+def holds_maildirs(settings: StoreSettings) -> bool:
+    """Raises `UsageError` for a mixture, as each kind of store would damage the other's files."""
+    archive = settings.archive
+    mail = [inbox for inbox in settings.inboxes if is_maildir(inbox)]
+    plain = [inbox for inbox in settings.inboxes if inbox not in mail and os.path.isdir(inbox)]
+    for inbox in plain:
+        parent, name = os.path.split(inbox)
+        if name in ("cur", "new", "tmp") and is_maildir(parent):
+            raise UsageError(
+                f"inbox {short_path(inbox)} is only a part of a Maildir. "
+                f"Give {short_path(parent)} as the inbox."
+            )
+    if not mail and not _is_mail_archive(archive):
+        return False
+    if plain:
+        other = f"inbox {short_path(mail[0])}" if mail else f"archive {short_path(archive)}"
+        raise UsageError(
+            f"inbox {short_path(plain[0])} is a plain folder, but {other} is a Maildir. Give an "
+            "inbox that holds cur, new and tmp, and keep files in a profile of their own."
+        )
+    if mail and _holds_only_plain_files(archive):
+        raise UsageError(
+            f"inbox {short_path(mail[0])} is a Maildir, but archive {short_path(archive)} holds "
+            "plain files. Give the directory that holds the other mail folders as the archive."
+        )
+    return True
+
+
+def _is_mail_archive(archive: str) -> bool:
+    """One Maildir among plain folders is a backup, and does not count."""
+    if is_maildir(archive):
+        return True
+    try:
+        with os.scandir(archive) as found:
+            folders = [f.path for f in found if f.is_dir() and not f.name.startswith(".")]
+    except OSError:
+        return False
+    return bool(folders) and all(map(is_maildir, folders))
+
+
+def _holds_only_plain_files(archive: str) -> bool:
+    has_files = False
+    for directory, folders, files in islice(os.walk(archive), _DIRECTORIES_SAMPLED):
+        if is_maildir(directory) or any(is_maildir(f"{directory}/{name}") for name in folders):
+            return False
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        has_files = has_files or any(not name.startswith(".") for name in files)
+    return has_files

@@ -1,0 +1,219 @@
+"""Maildirs as a store.
+
+A folder's name is its directory. An entry's key is the unique part of its file name, and its
+`name` is `new/FILE` or `cur/FILE`. A move's target has two such names, its own and then the
+source's as it was when planned, so that an interrupted move can be settled from the intent alone.
+"""
+
+import contextlib
+import logging
+import os
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import count
+
+from sorterd.errors import UsageError
+from sorterd.stores.base import Content, Entry, Folder, Move, Refusal, Store, StoreError, Watch
+from sorterd.stores.files import refusal_for
+from sorterd.stores.mail.messages import GONE, TOO_LARGE, mail_digest
+from sorterd.stores.mail.names import keyword_for
+from sorterd.stores.mail.topics import Topics
+from sorterd.stores.maildir.dovecot import Keywords, changing_keywords
+from sorterd.stores.maildir.filenames import Filename
+from sorterd.stores.maildir.layout import Layout
+from sorterd.stores.maildir.listing import Listing, Messages, is_seen, stamp
+from sorterd.stores.maildir.transfer import carry_out, planned_paths, settle_paths, sync
+from sorterd.stores.moving import move_file
+from sorterd.stores.settings import MAX_FILE_BYTES, StoreSettings
+from sorterd.terminal import short_path
+
+log = logging.getLogger(__name__)
+
+
+class MaildirStore(Store):
+    holds_mail = True
+
+    def __init__(self, settings: StoreSettings) -> None:
+        self._settings = settings
+        self._listings: dict[str, Listing] = {}
+        self._planned_keywords: dict[str, Keywords] = {}
+
+    def folders(self) -> list[Folder]:
+        self._planned_keywords.clear()
+        layout = self._layout()
+        topics = Topics(self._settings, layout.paths.values())
+        inboxes = self._inboxes_as_walked()
+        paths = dict.fromkeys(self._settings.inboxes) | {
+            directory: path
+            for directory, path in layout.paths.items()
+            if directory not in inboxes and path in topics
+        }
+        self._listings = {name: kept for name, kept in self._listings.items() if name in paths}
+        return [Folder(name, path, _stamp_or_none(name)) for name, path in paths.items()]
+
+    def entries(self, folder: str) -> list[Entry]:
+        try:
+            return list(filter(None, self._messages(folder).values()))
+        except OSError as error:
+            role = "inbox" if folder in self._settings.inboxes else "folder"
+            raise _unlistable(role, folder, error) from error
+
+    def read(self, entries: Sequence[Entry]) -> Iterator[Content | Refusal]:
+        for entry in entries:
+            try:
+                yield _read(self.locate(entry))
+            except FileNotFoundError:
+                yield GONE
+            except OSError as error:
+                yield refusal_for(error, "it cannot be read")
+
+    def folder_at(self, path: str) -> str:
+        layout = self._layout()
+        Topics(self._settings, layout.paths.values()).require(path)
+        directory = layout.directory_at(path)
+        if directory in self._inboxes_as_walked():
+            raise UsageError(f"{path!r} is an inbox, so it cannot be a category.")
+        return directory
+
+    def target(self, entry: Entry, folder: str, taken: Container[str], original: str = "") -> Entry:
+        source = self._current(entry).name
+        part, name = source.split("/")
+        filename = Filename.parse(name).unsynced()
+        there = self._messages_if_any(folder)
+        keys = (f"{filename.unique}_{n}" if n > 1 else filename.unique for n in count(1))
+        key = next(key for key in keys if key not in there and key not in taken)
+        filename = filename._replace(unique=key)
+        if filename.letters:
+            with contextlib.suppress(OSError):  # `move` meets the same trouble, and reports it
+                keywords = self._planned_keywords.setdefault(folder, Keywords(folder))
+                letters = keywords.translate(filename.letters, Keywords(entry.folder))
+                filename = filename.with_letters(letters)
+        return Entry(folder, key, f"{part}/{filename}/{source}", key, is_seen(filename.flags))
+
+    def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
+        self._planned_keywords.clear()
+        refusals = carry_out(self._settings, moves)
+        return [
+            refusal or move.target._replace(name=_own_name(move.target))
+            for move, refusal in zip(moves, refusals, strict=True)
+        ]
+
+    def settle(self, moves: Sequence[Move]) -> list[Entry | None]:
+        for move in moves:
+            settle_paths(*planned_paths(move))
+        try:
+            sources = {name: self._messages(name) for name in {m.source.folder for m in moves}}
+        except OSError as error:
+            raise _unlistable("folder", os.path.dirname(error.filename), error) from error
+        results = [self._outcome(move, sources[move.source.folder]) for move in moves]
+        sync(os.path.dirname(path) for move in moves for path in planned_paths(move))
+        return results
+
+    def _outcome(self, move: Move, source: Messages) -> Entry | None:
+        """By key, since a client may have renamed either file after the interruption."""
+        arrived = self._messages_if_any(move.target.folder).get(move.target.key)
+        if move.source.key not in source:
+            return arrived or move.target._replace(name=_own_name(move.target))
+        original = source[move.source.key]
+        if original is None:
+            return arrived
+        # Both exist: take back a copy made across filesystems, but not a different message.
+        if arrived and not settle_paths(self.locate(arrived), self.locate(original)):
+            return arrived
+        return None
+
+    def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
+        try:
+            letters = []
+            with changing_keywords(entry.folder) as keywords:
+                for path in paths:
+                    letters.append(keywords.letter(keyword_for(path)))
+            directory, name = os.path.split(self.locate(entry))
+            old = Filename.parse(name)
+            new = old.with_letters([*old.letters, *letters])
+            if new != old:
+                move_file(f"{directory}/{old}", f"{directory}/{new}")
+        except OSError as error:
+            where = short_path(entry.folder)
+            log.warning("no keyword was set on a message in %s: %s", where, error.strerror)
+
+    def locate(self, entry: Entry) -> str:
+        return f"{entry.folder}/{self._current(entry).name}"
+
+    def find(self, location: str) -> tuple[str, str] | None:
+        directory, name = os.path.split(os.path.abspath(location))
+        maildir, part = os.path.split(os.path.realpath(directory))
+        if part in ("new", "cur"):
+            for folder in self.folders():
+                if os.path.realpath(folder.name) == maildir:
+                    whole = f"{part}/{name}"
+                    is_second = whole in self._messages_if_any(folder.name)
+                    return folder.name, whole if is_second else Filename.parse(name).unique
+        return None
+
+    def watch(self, wake: Callable[[], None]) -> Watch:
+        from sorterd.stores.watching import DirectoryWatch
+
+        archive = self._settings.archive
+        apart = [i for i in self._settings.inboxes if not f"{i}/".startswith(f"{archive}/")]
+        return DirectoryWatch(dict.fromkeys([archive, *apart], True), wake)
+
+    def _layout(self) -> Layout:
+        try:
+            return Layout(self._settings.archive)
+        except OSError as error:
+            role = "archive" if error.filename == self._settings.archive else "folder"
+            raise _unlistable(role, error.filename, error) from error
+
+    def _inboxes_as_walked(self) -> set[str]:
+        """As `Layout` would spell them, whatever links the config reaches them by."""
+        archive = self._settings.archive
+        real = os.path.realpath(archive)
+        return {
+            f"{archive}/{os.path.relpath(os.path.realpath(inbox), real)}"
+            for inbox in self._settings.inboxes
+        }
+
+    def _messages(self, folder: str) -> Messages:
+        if folder not in self._listings:
+            self._listings[folder] = Listing(folder)
+        return self._listings[folder].messages()
+
+    def _messages_if_any(self, folder: str) -> Messages:
+        try:
+            return self._messages(folder)
+        except OSError:
+            return {}
+
+    def _current(self, entry: Entry) -> Entry:
+        """The entry under the name that it has now, if a client has renamed it."""
+        entry = entry._replace(name=_own_name(entry))
+        if os.path.lexists(f"{entry.folder}/{entry.name}"):
+            return entry
+        return self._messages_if_any(entry.folder).get(entry.key) or entry
+
+
+def _own_name(entry: Entry) -> str:
+    return "/".join(entry.name.split("/")[:2])
+
+
+def _read(path: str) -> Content | Refusal:
+    with open(path, "rb", buffering=0) as file:
+        found = os.fstat(file.fileno())
+        if found.st_size > MAX_FILE_BYTES:
+            return TOO_LARGE
+        data = file.readall()
+    return Content(mail_digest(data), data, found.st_mtime)
+
+
+def _stamp_or_none(folder: str) -> str | None:
+    try:
+        return stamp(folder)
+    except OSError:
+        return None  # so it is listed, and `entries` says what is wrong
+
+
+def _unlistable(role: str, directory: str, error: OSError) -> StoreError:
+    thing = f"{role} {short_path(directory)}"
+    if isinstance(error, FileNotFoundError):
+        return StoreError(f"{thing} does not exist, or is no Maildir. Is the share mounted?")
+    return StoreError(f"{thing} cannot be listed: {error.strerror}.")
