@@ -1,12 +1,23 @@
 """The words that a model attends to, their weights and the LSI over them."""
 
+import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from sorterd.model.lsi import Lsi
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, ratio, unit_rows
+from sorterd.model.matrices import (
+    Dense,
+    Mask,
+    Positions,
+    Sparse,
+    column_sums,
+    ratio,
+    squared_lengths,
+    unit_rows,
+)
 from sorterd.model.rows import Rows
 from sorterd.model.selection import select_features
 from sorterd.model.settings import Maintenance, ModelSettings
@@ -17,6 +28,7 @@ SMALL_ARCHIVE = 50
 
 # About the share of its length that a word keeps in a truncated basis.
 _PROVISIONAL_LENGTH = 0.3
+_INVISIBLE_BELOW = 0.03
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,7 @@ class Features:
     weights: Dense
     lsi: Lsi | None
     provisional: Mask
-    """The features that `admitting` let in, which have no place in the SVD yet."""
+    """The features that have no place in the SVD yet, and a random direction instead."""
     seen: NDArray[np.int64]
     """The versions of the documents that it was fitted or updated with."""
     categories: frozenset[str]
@@ -44,7 +56,9 @@ class Features:
     @classmethod
     def fit(cls, settings: ModelSettings, rows: Rows) -> "Features":
         features = cls._selected(settings, rows)
-        return replace(features, lsi=features.decompose(rows)) if settings.uses_lsi else features
+        if not settings.uses_lsi:
+            return features
+        return features._with_lsi(features.decompose(rows), rows)
 
     def decompose(self, rows: Rows) -> Lsi:
         settings = self.settings
@@ -93,7 +107,7 @@ class Features:
             else:
                 documents = current._lsi_input(rows.counts)
                 basis[~carried] = lsi.fold_in_words(documents[:, ~carried], lsi.fold_in(documents))
-            current = replace(current, lsi=lsi)
+            current = current._with_lsi(lsi, rows)
         return replace(
             current,
             computed_from=self.computed_from,
@@ -102,17 +116,10 @@ class Features:
         )
 
     def admitting(self, columns: Positions, rows: Rows) -> "Features":
-        """With these words as further features, at once.
-
-        Folding a word in would place it by the known words of its documents, and a new topic
-        has few. A random direction keeps documents that share the word close, and others not.
-        """
+        """With these words as further, provisional features."""
         lsi = self.lsi
         if lsi is not None:
-            random = np.random.default_rng([self.settings.seed, len(self.columns)])
-            shape = len(columns), len(lsi.strengths)
-            directions = _PROVISIONAL_LENGTH * unit_rows(random.standard_normal(shape, np.float32))
-            lsi = Lsi(np.vstack([lsi.basis, directions]), lsi.strengths)
+            lsi = Lsi(np.vstack([lsi.basis, _provisional_rows(columns, rows, lsi)]), lsi.strengths)
         weights = global_weights(rows.counts[:, columns], self.settings.weighting)
         return replace(
             self,
@@ -149,6 +156,15 @@ class Features:
             computed_from=len(rows),
         )
 
+    def _with_lsi(self, lsi: Lsi, rows: Rows) -> "Features":
+        """Truncation cuts off a small topic that shares no words: its words stay provisional."""
+        documents = self._lsi_input(rows.counts)
+        shown = squared_lengths(lsi.fold_in(documents))
+        lost = rows.labelled & (shown < _INVISIBLE_BELOW**2 * squared_lengths(documents))
+        provisional = column_sums(documents[lost]) == column_sums(documents)
+        lsi.basis[provisional] = _provisional_rows(self.columns[provisional], rows, lsi)
+        return replace(self, lsi=lsi, provisional=provisional)
+
     def _lsi_input(self, counts: Sparse) -> Sparse:
         weighted = self.weighted(counts)
         return unit_rows(weighted) if self.settings.lsi_unit_length else weighted
@@ -162,3 +178,17 @@ class Features:
         basis = np.zeros((len(carried), len(lsi.strengths)), np.float32)
         basis[new] = lsi.basis[old] * ratio(current.weights[new], self.weights[old])[:, None]
         return carried, basis
+
+
+def _provisional_rows(columns: Positions, rows: Rows, lsi: Lsi) -> Dense:
+    """Stand-ins for rows of U: each word points in a random direction that belongs to its folder.
+
+    Folding a word in would place it by the known words beside it, and a new topic has few.
+    """
+    folders = np.zeros((len(rows.categories), len(lsi.strengths)), np.float32)
+    uses = rows.counts[:, columns].T @ sparse.csr_array(rows.labels)
+    for folder in np.unique(uses.nonzero()[1]):
+        seed = zlib.crc32(ascii(rows.categories[folder]).encode())
+        folders[folder] = np.random.default_rng(seed).standard_normal(folders.shape[1])
+    directions: Dense = _PROVISIONAL_LENGTH * unit_rows(uses @ folders)
+    return directions

@@ -29,7 +29,8 @@ class Model:
     def __init__(self, vocabulary: Vocabulary, rows: Rows, features: Features) -> None:
         self.settings = features.settings
         self.revision = 0
-        """The caller's bookmark, saved with the model."""
+        self.owner = ""
+        """The caller's bookmarks, saved with the model: how far it has read, and in what."""
         self.trials: list[Trial] = []
         self._vocabulary = vocabulary
         self._rows = rows

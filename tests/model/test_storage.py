@@ -1,0 +1,128 @@
+import os
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+
+from sorterd.model import storage
+from sorterd.model.model import Model
+from sorterd.model.storage import ModelError, load, save
+from tests.model.topics import about, archive, first_choices, knn
+
+
+@pytest.fixture
+def path(tmp_path):
+    model = Model.fit(knn(dimensions=10), archive(tax=110, car=110))
+    model.revision, model.owner = 7, "journal"
+    save(model, tmp_path / "model")
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize("size", [0, 3, 150])
+@pytest.mark.parametrize("lsi", [True, False])
+def test_a_loaded_model_scores_as_before_and_goes_on_learning(tmp_path, size, lsi):
+    model = Model.fit(knn(lsi=lsi), archive(tax=size, car=size))
+    save(model, tmp_path / "model")
+    loaded, queries = load(tmp_path / "model"), [about("tax", -1), about("car", -1)]
+    assert loaded.scores(queries) == pytest.approx(model.scores(queries))
+    loaded.learn(archive(start=1000, pet=3))
+    save(loaded, tmp_path / "model")
+    assert first_choices(load(tmp_path / "model"), "pet") == {"pet"}
+
+
+def test_the_file_is_private_and_mapped_and_keeps_the_bookmarks(path):
+    model = load(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert isinstance(model.coordinates, np.memmap)
+    assert (model.revision, model.owner) == (7, "journal")
+
+
+def test_a_loaded_model_outlives_the_replacement_of_its_file(path):
+    model = load(path)
+    save(Model.fit(knn(), {}), path)
+    assert first_choices(model, "tax") == {"tax"}
+
+
+def test_a_failed_save_leaves_the_old_model_and_no_litter(path, monkeypatch):
+    def disk_full(model, file):
+        file.write(b"half")
+        raise OSError("No space left on device")
+
+    path.with_name("model.new").write_text("left by a save that was killed")
+    monkeypatch.setattr(joblib, "dump", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        save(Model.fit(knn(), {}), path)
+    assert list(path.parent.iterdir()) == [path]
+    assert load(path).revision == 7
+
+
+def test_forgotten_words_are_not_in_the_file(path):
+    model = load(path)
+    model.forget(range(110))
+    save(model, path)
+    assert b"car1" in path.read_bytes()
+    assert b"tax1" not in path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:5000] + bytes([data[5000] ^ 1]) + data[5001:],
+        lambda data: b"not a model\n" * 50,
+    ],
+)
+def test_a_damaged_file_is_refused(path, damage):
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(ModelError, match="is damaged"):
+        load(path)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(ModelError, match="gone does not exist"):
+        load(tmp_path / "gone")
+
+
+@pytest.mark.parametrize("mode", [0o620, 0o602])
+def test_a_file_that_others_can_write_is_refused(path, mode):
+    path.chmod(mode)
+    with pytest.raises(ModelError, match="written by other users"):
+        load(path)
+
+
+def test_another_users_file_is_refused(path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: path.stat().st_uid + 1)
+    with pytest.raises(ModelError, match="another user"):
+        load(path)
+
+
+def test_another_format_is_refused(path, monkeypatch):
+    monkeypatch.setattr(storage, "FORMAT", 999)
+    with pytest.raises(ModelError, match="reads format 999"):
+        load(path)
+
+
+def test_the_scikit_learn_version_matters_only_where_its_objects_are_held(path, monkeypatch):
+    model = load(path)
+    model.classifier().estimator = LinearSVC()
+    save(model, path.with_name("svm"))
+    monkeypatch.setattr(storage, "_scikit_learn_version", lambda: "99")
+    assert load(path).revision == 7
+    with pytest.raises(ModelError, match="saved with scikit-learn"):
+        load(path.with_name("svm"))
+
+
+def test_loading_and_ranking_import_neither_scikit_learn_nor_nltk(path):
+    script = f"""
+import pathlib, sys
+from sorterd.documents import Document
+from sorterd.model.storage import load
+print(load(pathlib.Path({str(path)!r})).rank([Document("tax1 tax2")])[0].scores[0][0])
+print({{"sklearn", "nltk"}} & sys.modules.keys())
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert printed.stdout.split() == ["tax", "set()"]
