@@ -1,7 +1,8 @@
 """Which directory is which folder: Maildir++ (`.A.B`), nested (`A/B`) or mbsync's `A/.B`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from sorterd.errors import UsageError
 from sorterd.stores.mail.names import from_utf7, new_folder_parts, to_utf7
@@ -72,20 +73,23 @@ class Layout:
 
 def make_maildir(archive: str, directory: str) -> list[str]:
     """Make what is missing of a folder, and give the directories to sync. Never the archive."""
-    levels = []
-    if directory.startswith(f"{archive}/") and not os.path.isdir(f"{directory}/cur"):
-        names = directory[len(archive) + 1 :].split("/")
-        levels = [f"{archive}/{'/'.join(names[: depth + 1])}" for depth in range(len(names))]
+    name = directory.removeprefix(f"{archive}/")
+    levels = [f"{archive}/{level}" for level in accumulate(name.split("/"), os.path.join)]
+    if any(map(os.path.islink, levels)):
+        raise OSError(0, "it is a link, which may lead out of the archive")
+    changed = make_directories(levels)
+    if not os.path.isdir(f"{directory}/cur"):
+        _announce(archive, name)  # first, so that it is done again after an interruption
+    return changed + make_directories(f"{directory}/{part}" for part in PARTS)
+
+
+def make_directories(paths: Iterable[str]) -> list[str]:
     changed = []
-    for path in (*levels, *(f"{directory}/{part}" for part in PARTS)):
-        if os.path.islink(path) and path in levels:
-            raise OSError(0, "it is a link, which may lead out of the archive")
+    for path in paths:
         if not os.path.isdir(path):
             os.mkdir(path, 0o700)
             dovecot.inherit_access(path)
             changed.append(os.path.dirname(path))
-    if directory in levels and changed:
-        _announce(archive, directory[len(archive) + 1 :])
     return changed
 
 

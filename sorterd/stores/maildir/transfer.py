@@ -7,7 +7,7 @@ from sorterd.stores.base import Move, Refusal, StoreError
 from sorterd.stores.files import refusal_for
 from sorterd.stores.maildir.dovecot import Keywords, changing_keywords
 from sorterd.stores.maildir.filenames import Filename
-from sorterd.stores.maildir.layout import make_maildir
+from sorterd.stores.maildir.layout import make_directories, make_maildir
 from sorterd.stores.moving import SourceChangedError, move_file, settle_file, sync_directories
 from sorterd.stores.settings import StoreSettings
 from sorterd.terminal import short_path
@@ -30,9 +30,7 @@ def carry_out(settings: StoreSettings, moves: Sequence[Move]) -> list[Refusal | 
         folder = move.target.folder
         try:
             if folder not in ready:
-                if folder in settings.inboxes and not os.path.isdir(f"{folder}/cur"):
-                    raise OSError(0, "that inbox does not exist")
-                changed.update(make_maildir(settings.archive, folder))
+                changed.update(_prepare(settings, folder))
                 ready.add(folder)
             refusals.append(_move(move, changed))
         except BlockingIOError as error:
@@ -41,6 +39,14 @@ def carry_out(settings: StoreSettings, moves: Sequence[Move]) -> list[Refusal | 
             refusals.append(refusal_for(error, f"it cannot be moved to {short_path(folder)}"))
     sync(changed)
     return refusals
+
+
+def _prepare(settings: StoreSettings, folder: str) -> list[str]:
+    if folder not in settings.inboxes:
+        return make_maildir(settings.archive, folder)
+    if not os.path.isdir(f"{folder}/cur"):
+        raise OSError(0, "that inbox does not exist")
+    return make_directories([f"{folder}/new"])
 
 
 def _move(move: Move, changed: set[str]) -> Refusal | None:

@@ -1,0 +1,74 @@
+from contextlib import closing
+
+import pytest
+
+from tests.dovecot import Dovecot
+from tests.stores.places import Account, Files, Maildirs
+
+# As Courier looks: no MOVE, CONDSTORE, IDLE or UNSELECT, and every folder below INBOX.
+OLD_SERVER = """
+imap_capability = IMAP4rev1 UIDPLUS NAMESPACE
+namespace inbox {
+  inbox = yes
+  prefix = INBOX/
+  separator = /
+}
+"""
+MAIL = ["maildir++", "nested maildirs", "imap", "old imap"]
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with Dovecot(tls=True) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def old_dovecot():
+    with Dovecot(OLD_SERVER) as server:
+        yield server
+
+
+@pytest.fixture
+def place_of(request, tmp_path):
+    def make(kind, port=None):
+        if kind == "imap":
+            place = Account(request.getfixturevalue("dovecot"), port)
+        elif kind == "old imap":
+            place = Account(request.getfixturevalue("old_dovecot"), port, "INBOX/", "/")
+        elif kind == "folders":
+            place = Files(tmp_path)
+        else:
+            place = Maildirs(tmp_path / kind, dotted=kind == "maildir++")
+        request.addfinalizer(place.close)
+        return place
+
+    return make
+
+
+@pytest.fixture(params=["folders", *MAIL])
+def place(request, place_of):
+    return place_of(request.param)
+
+
+@pytest.fixture(params=MAIL)
+def mailbox(request, place_of):
+    return place_of(request.param)
+
+
+@pytest.fixture
+def maildir(place_of):
+    return place_of("maildir++")
+
+
+@pytest.fixture
+def account(place_of):
+    return place_of("imap")
+
+
+@pytest.fixture
+def served(dovecot):
+    """One mailbox seen both ways: on disk, and through Dovecot."""
+    with closing(Account(dovecot)) as account:
+        account.client.select_folder("INBOX")
+        yield Maildirs(dovecot.maildir(account.user)), account
