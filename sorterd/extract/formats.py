@@ -10,6 +10,7 @@ from sorterd.extract.attempt import Attempt, CannotReadError, Effort, MoreEffort
 from sorterd.extract.settings import MAX_CHARACTERS, ReadSettings
 
 _MAX_SUBJECT = 1000
+_YEAR_2200 = 7_258_118_400
 # Web servers leave stray lines before a PDF's header, and viewers accept that.
 _PDF = re.compile(rb"\s*%PDF-|.{1,1024}?%PDF-\d\.\d[\r\n].{0,1024}?\d obj", re.DOTALL)
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -88,7 +89,14 @@ def _tidy(document: Document, attempt: Attempt) -> Document:
     if len(text) > MAX_CHARACTERS:
         attempt.note(f"only the first {MAX_CHARACTERS:,} characters were read")
     subject = " ".join(document.subject[:_MAX_SUBJECT].split())
-    return replace(document, text=_storable(text[:MAX_CHARACTERS]), subject=_storable(subject))
+    # Beyond these years a date is a mistake, and some are more than the C library can print.
+    is_dated = document.date is not None and 0 < document.date < _YEAR_2200
+    return replace(
+        document,
+        text=_storable(text[:MAX_CHARACTERS]),
+        subject=_storable(subject),
+        date=document.date if is_dated else None,
+    )
 
 
 def _storable(text: str) -> str:

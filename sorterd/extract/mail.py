@@ -27,7 +27,10 @@ _TELLING_FIELD = re.compile(
     rb"|(?:message-id|return-path|delivered-to|mime-version):)",
     re.IGNORECASE,
 )
-_NEXT_IN_MBOX = re.compile(rb"\nFrom \S* +[^\n]{0,99}\d\d:\d\d[^\n]{0,99}\n(?=>?%s)" % _FIELD)
+_NEXT_IN_MBOX = re.compile(
+    rb"\nFrom (?:\S++ *\r?|[^\n]{0,200}\d\d:\d\d[^\n]{0,99})\n(?=%s)" % _FIELD
+)
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 # Mail programs write these labels by default, whatever the bytes are.
 _VAGUE_CHARSETS = {"us-ascii", "ascii", "utf-8", "utf8"}
@@ -87,6 +90,10 @@ def _read_message(data: bytes, attempt: Attempt) -> Document:
     except mime.ParseError:
         attempt.note("the message is malformed, so it was read as plain text")
         return Document(plain.decode(data)[0] or "", kind="mail")
+    if root.content_type.startswith("multipart/") and not root.children:
+        attempt.note("the message's parts cannot be told apart, so it was read as plain text")
+        body = _decode(_BLANK_LINE.split(data, 1)[-1], "")
+        return with_body(lower_names(root.headers), plain.unix_lines(body), attempt)
     return _message(root, attempt)
 
 
@@ -159,4 +166,4 @@ def _decode(content: bytes, content_type: str) -> str:
     label = found[1].lower() if (found := _CHARSET.search(content_type)) else "us-ascii"
     if label not in _VAGUE_CHARSETS and (encoding := webencodings.lookup(label)):
         return str(webencodings.decode(content, encoding)[0])
-    return plain.decode(content)[0] or ""
+    return content.decode() if content.isascii() else plain.decode(content)[0] or ""

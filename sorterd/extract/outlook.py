@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from email.errors import HeaderParseError
 from email.header import decode_header, make_header
+from typing import cast
 
 import compressed_rtf
 from msgspec.structs import replace
@@ -70,8 +71,8 @@ def _attachment_texts(attachment: Attachment, attempt: Attempt) -> Iterator[str]
     name, media_type = attachment.file_name or "", attachment.mime_type or ""
     yield name
     # python-oxmsg has no public way to a message that is attached as an object.
-    for storage in attachment._storage.storages:
-        if storage.name == _EMBEDDED_MESSAGE and isinstance(storage, Storage):
+    for storage in cast(Storage, attachment._storage).storages:
+        if storage.name == _EMBEDDED_MESSAGE:
             yield _embedded_text(storage, attempt)
     content = attachment.file_bytes
     is_ornament = attachment.properties.str_prop_value(constants.PID_ATTACH_CONTENT_ID)

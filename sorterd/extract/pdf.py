@@ -21,6 +21,7 @@ _DOTS_PER_POINT = 300 / 72
 def read_pdf(data: bytes, attempt: Attempt) -> Document:
     attempt.recognise("pdf")
     with closing(_open(data)) as pdf:
+        pdf.init_forms()
         layers = _text_layers(pdf, attempt)
         scans = sum(is_scan for _, is_scan in layers)
         if scans and scans < len(layers) / 2 and (lack := ocr.lack(attempt.settings)):
@@ -57,8 +58,8 @@ def _text_layers(pdf: pdfium.PdfDocument, attempt: Attempt) -> list[tuple[str, b
             if raw.FPDFPage_GetAnnotCount(page):
                 raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
         with closing(pdf[number]) as page:
-            # PDFium puts U+FFFE in place of a hyphen and line end inside a word.
-            text = unix_lines(page.get_textpage().get_text_range()).replace("\ufffe", "").strip()
+            # PDFium puts U+0002 in place of a hyphen and line end inside a word.
+            text = unix_lines(page.get_textpage().get_text_bounded()).replace("\x02", "").strip()
             layers.append((text, _is_scan(page, text)))
         length += len(text)
         if length > MAX_CHARACTERS:

@@ -10,8 +10,9 @@ from sorterd.documents import Document
 from sorterd.extract.attempt import Attempt, Effort
 from sorterd.extract.settings import MAX_CHARACTERS, MAX_MARKUP_BYTES
 
-# Building an HTML tree can take time and memory quadratic in the number of tags.
+# Building an HTML tree can take time and memory quadratic in its tags and attributes.
 _SAFE_TAGS = 2000
+_SAFE_CHARACTERS = 100_000
 _BLOCKS = (
     "address|article|aside|blockquote|br|button|caption|center|dd|details|div|dl|dt|figcaption"
     "|footer|form|h[1-6]|header|hr|label|li|main|nav|ol|option|p|pre|section|summary|table"
@@ -45,7 +46,7 @@ def read_text(text: str, name: str, attempt: Attempt) -> Document:
     if _HTML.match(text) or (suffix in ("html", "htm", "xhtml") and "</" in text):
         return read_html(text, attempt)
     if _XML.match(text):
-        if len(text) > MAX_CHARACTERS:
+        if len(text) > _SAFE_CHARACTERS:
             attempt.require(Effort.COMPLEX)
         return Document(_squeeze(html.unescape(_XML_MARKUP.sub(_xml_text, text))), kind="xml")
     text = text.lstrip()[: 6 * MAX_CHARACTERS]  # an escape takes six characters
@@ -58,7 +59,7 @@ def read_text(text: str, name: str, attempt: Attempt) -> Document:
 def read_html(markup: str, attempt: Attempt) -> Document:
     from selectolax.lexbor import LexborHTMLParser
 
-    if markup.count("<") > _SAFE_TAGS:
+    if len(markup) > _SAFE_CHARACTERS or markup.count("<") > _SAFE_TAGS:
         attempt.require(Effort.COMPLEX)
     attempt.recognise("html")
     # Blocks part words, but inline tags must not: <b>In</b>voice.

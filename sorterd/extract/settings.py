@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 200_000
 MAX_MARKUP_BYTES = 16 * 2**20
 MAX_PAGES = 500
 MAX_PIXELS = 250_000_000

@@ -1,10 +1,12 @@
 """Stop words and stemming for an archive's language. Importing this module is cheap."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, get_args
+from typing import Literal
 
 from sorterd.model.words import is_noise, words
 
@@ -21,7 +23,16 @@ StemmerName = Literal["snowball", "porter", "none"]
 
 _SAMPLE_DOCUMENTS = 200
 _SAMPLE_CHARACTERS = 2000
-_LEAST_STOP_WORD_SHARE = 0.04
+_PROSE = re.compile(r"[^\s\d!-@\[-`{-~]+")
+_BY_SCRIPT = {"ARMENIAN": "armenian", "DEVANAGARI": "hindi", "TAMIL": "tamil"}
+_BY_CODE = {
+    "ar": "arabic", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "es": "spanish", "et": "estonian", "fa": "persian", "fi": "finnish",
+    "fr": "french", "ga": "irish", "hr": "serbian", "hu": "hungarian", "id": "indonesian",
+    "it": "italian", "lt": "lithuanian", "ms": "indonesian", "nl": "dutch", "no": "norwegian",
+    "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sr": "serbian",
+    "sv": "swedish", "tr": "turkish",
+}  # fmt: skip
 
 
 @cache
@@ -35,18 +46,25 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def detect_language(texts: Iterable[str]) -> str:
-    """The language whose stop words are commonest in an even sample of the texts, or "none".
+    """The language of most of an even sample of the texts; "none" if Snowball lacks it."""
+    openings = [text[:_SAMPLE_CHARACTERS] for text in texts if text]
+    votes: Counter[str] = Counter()
+    for text in openings[:: len(openings) // _SAMPLE_DOCUMENTS + 1]:
+        # Its models know running text, so they are not shown numbers and punctuation.
+        prose = " ".join(_PROSE.findall(text))
+        votes[_language_of(prose)] += len(prose)
+    return max(votes, key=votes.__getitem__, default="none")
 
-    A word that is on n languages' lists counts 1/n for each of them.
-    """
-    openings = [text[:_SAMPLE_CHARACTERS] for text in texts]
-    sample = openings[:: len(openings) // _SAMPLE_DOCUMENTS + 1]
-    counts = Counter(word for text in sample for word in words(text) if not is_noise(word))
-    met = {language: stop_words(language) & counts.keys() for language in get_args(Language)}
-    lists = Counter(word for found in met.values() for word in found)
-    best = max(met, key=lambda name: sum(counts[word] / lists[word] for word in sorted(met[name])))
-    hits = sum(counts[word] for word in met[best])
-    return best if hits > _LEAST_STOP_WORD_SHARE * counts.total() else "none"
+
+def _language_of(prose: str) -> str:
+    import chardet
+
+    commonest = max(
+        letters := Counter(prose.replace(" ", "")), key=letters.__getitem__, default=" "
+    )
+    script = unicodedata.name(commonest, "").partition(" ")[0]
+    code = chardet.detect(prose.encode(errors="replace"))["language"]
+    return _BY_SCRIPT.get(script) or _BY_CODE.get(code or "", "none")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ _LINE_END = r"[ \t]*(?:\r\n?|\n)[ \t]*"
 # The hyphen comes before the look-behind so that the search can skip to it.
 _HYPHENATION = re.compile(rf"-(?<=[^\W\d_]-){_LINE_END}(?=[^\W\d_])")
 _SOFT_HYPHEN = re.compile(rf"\xad(?:{_LINE_END})?")
+# Normalising is quadratic in a run of accents, so it is done in pieces that end before ASCII.
+_PIECE = re.compile(r".{1,1000}[^\0-\x7f]{0,1000}", re.DOTALL)
 _UNSPACED = re.compile(
     "(["
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
@@ -53,12 +55,12 @@ def words(text: str) -> list[str]:
     """
     # NFKC would spell the sign out and glue it to the name before it.
     text = _SOFT_HYPHEN.sub("", text).replace("\N{TRADE MARK SIGN}", " ")
-    text = unicodedata.normalize("NFKC", text).replace("\N{HYPHEN}", "-")
-    text = _HYPHENATION.sub("", text).translate(_FOLDING)
+    text = "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text)])
+    text = _HYPHENATION.sub("", text.replace("\N{HYPHEN}", "-")).translate(_FOLDING)
     first, *rest = [text] if text.isascii() else _UNSPACED.split(text)
     found = first.split()
     for run, spaced in zip(rest[::2], rest[1::2], strict=True):
-        found += map(add, run, run[1:]) if len(run) > 1 else run
+        found.extend(map(add, run, run[1:]) if len(run) > 1 else run)
         found += spaced.split()
     return found
 
