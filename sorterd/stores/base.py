@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     name: str
     """What the store needs to reach it now, where that is more than the key."""
     fingerprint: str
-    """Known without reading, kept by a move, changed by an edit. Empty if there is no such thing."""
+    """Known without reading, kept by a move, changed by an edit. Empty if there is none."""
     seen: bool = False
     """A message that the user has read or flagged."""
 

@@ -232,11 +232,11 @@ class FolderStore(Store):
     def _arrived(self, move: Move) -> Entry:
         """The entry at its destination: a copy across filesystems has a new inode.
 
-        If the file there differs in size it keeps the old fingerprint, so the next scan reads it.
+        If its size or time differs too, it keeps the old fingerprint, so the next scan reads it.
         """
         with contextlib.suppress(OSError):
             fingerprint = fingerprint_of(os.lstat(self.locate(move.target)))
-            if fingerprint.split(":")[1] == move.source.fingerprint.split(":")[1]:
+            if fingerprint.partition(":")[2] == move.source.fingerprint.partition(":")[2]:
                 return move.target._replace(fingerprint=fingerprint)
         return move.target
 

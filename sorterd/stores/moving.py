@@ -36,7 +36,7 @@ def move_file(source: str, target: str) -> None:
                 raise
             _move_by_way_of_hidden_name(source, target)
     except OSError as error:
-        # Bind mounts and subvolumes give EXDEV even where st_dev is equal, so it cannot be foreseen.
+        # Bind mounts and subvolumes give EXDEV even where st_dev is equal, so we try first.
         if error.errno != errno.EXDEV:
             raise
         _move_across_filesystems(source, target)

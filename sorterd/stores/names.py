@@ -33,7 +33,7 @@ def is_system_folder(name: str) -> bool:
 
 
 def numbered(name: str) -> Iterator[str]:
-    """`bill.pdf`, `bill (2).pdf`, `bill (3).pdf`..., each cut to the length that a name may have."""
+    """`bill.pdf`, `bill (2).pdf`, `bill (3).pdf`..., each cut to the longest name allowed."""
     yield name
     suffix = _SUFFIX.search(name)
     stem, ending = (name[: suffix.start()], suffix[0]) if suffix else (name, "")

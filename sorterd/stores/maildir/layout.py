@@ -46,12 +46,13 @@ class Layout:
         return any(directory.startswith(f"{self._archive}/.") for directory in self.paths)
 
     def _uses_utf7(self, dotted: bool) -> bool:
-        """Dovecot and mbsync 1.4 write modified UTF-7; mbsync 1.5 writes UTF-8."""
+        """As the existing names do. Failing that, Dovecot and mbsync 1.4 take nothing else."""
         for parts in self._spellings.values():
             for part in parts:
                 if from_utf7(part) != part:
                     return from_utf7(part) is not None
-        return dotted or dovecot.serves(self._archive)
+        synced = any(os.path.exists(f"{directory}/.uidvalidity") for directory in self.paths)
+        return dotted or synced or dovecot.serves(self._archive)
 
     def _walk(self, parent: str, above: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
         with os.scandir(parent) as found:

@@ -1,0 +1,151 @@
+"""Finding, reading and writing the config file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sorterd.config.overlaps import is_url, refuse_overlaps
+from sorterd.config.profile import Profile, ProfileSettings, Rule
+from sorterd.config.values import build, refuse_unknown
+from sorterd.errors import UsageError
+from sorterd.journal.state import StateFolder
+from sorterd.terminal import short_path
+
+FORMAT_VERSION = 1
+PROFILE_NAME = re.compile(r"\w[\w-]{0,63}")
+_TOP_LEVEL_KEYS = ("version", "state_dir", "profiles")
+_MAX_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    profiles: dict[str, Profile]
+
+    def some(self, name: str | None) -> list[Profile]:
+        """The profile of that name or, with none, all of them."""
+        if name is not None and name not in self.profiles:
+            raise UsageError(f"there is no profile {name!r}. {self._choices()}")
+        return [profile for profile in self.profiles.values() if name in (None, profile.name)]
+
+    def one(self, name: str | None) -> Profile:
+        first, *others = self.some(name)
+        if others:
+            raise UsageError(f"say which profile with --profile. {self._choices()}")
+        return first
+
+    def _choices(self) -> str:
+        return f"{short_path(self.path)} has: {', '.join(self.profiles)}."
+
+
+def config_path(given: str | None = None) -> Path:
+    chosen = given or os.environ.get("SORTERD_CONFIG")
+    default = base_directory("XDG_CONFIG_HOME", "~/.config") / "sorterd" / "config.toml"
+    return Path(os.path.abspath(os.path.expanduser(chosen))) if chosen else default
+
+
+def base_directory(variable: str, default: str) -> Path:
+    """The XDG specification says to ignore a value that is empty or relative."""
+    value = os.environ.get(variable, "")
+    return Path(value if os.path.isabs(value) else os.path.expanduser(default))
+
+
+def load_config(path: Path) -> Config:
+    if not path.exists():
+        raise UsageError(
+            f"there is no config at {short_path(path)}. "
+            "Make one with `sorterd init ARCHIVE --inbox DIR`."
+        )
+    return parse_config(read_text(path), path)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+        if len(data) > _MAX_BYTES:
+            raise UsageError(f"{short_path(path)} is over 1 MiB, too large to be a config.")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"{short_path(path)} cannot be read: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{short_path(path)} is not UTF-8. Save it as UTF-8.") from error
+
+
+def parse_config(text: str, path: Path) -> Config:
+    """Check a config. Relative paths in it start from its own folder."""
+    place = short_path(path)
+    try:
+        table = tomllib.loads("\n".join(text.replace("\r\n", "\r").split("\r")))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{place} is not valid TOML: {error}.") from error
+    if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise UsageError(
+            f"{place} has version = {table['version']!r}, and this sorterd reads version "
+            f"{FORMAT_VERSION}. Upgrade sorterd."
+        )
+    for key in table:
+        if key not in _TOP_LEVEL_KEYS:
+            refuse_unknown(key, _TOP_LEVEL_KEYS, f"{place}, outside any [profiles.NAME]")
+    tables = table.get("profiles")
+    if not tables or not isinstance(tables, dict):
+        raise UsageError(f"{place} has no [profiles.NAME] table. `sorterd init` writes one.")
+    state_dir = table.get(
+        "state_dir", str(base_directory("XDG_STATE_HOME", "~/.local/state") / "sorterd")
+    )
+    state = Path(_absolute(state_dir, path, f"{place}: state_dir"))
+    profiles = {name: _profile(name, keys, path, state) for name, keys in tables.items()}
+    refuse_overlaps(list(profiles.values()), place)
+    return Config(path, profiles)
+
+
+def text_with_profile(text: str, name: str, keys: Mapping[str, object]) -> str:
+    """The config with these keys set in one profile, and the user's comments as they were."""
+    import tomlkit
+
+    document = tomlkit.parse(text or f"version = {FORMAT_VERSION}\n")
+    profiles = document.setdefault("profiles", tomlkit.table(is_super_table=True))
+    profiles.setdefault(name, tomlkit.table()).update(keys)
+    return tomlkit.dumps(document)
+
+
+def write_text(path: Path, text: str) -> None:
+    path = path.resolve()  # A link into a repository of dotfiles stays a link.
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    with open(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600), "wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def _profile(name: str, table: object, path: Path, state: Path) -> Profile:
+    place = f"{short_path(path)} [profiles.{name}]"
+    if not isinstance(table, dict) or not PROFILE_NAME.fullmatch(name):
+        raise UsageError(f"{place}: a profile is a table, named with letters, digits, - and _.")
+    keys: dict[str, Any] = dict(table)
+    paths = [key for key in keys if key.endswith("_file")]
+    if not is_url(str(keys.get("archive"))):
+        paths += {"archive", "inboxes"} & keys.keys()
+    for key in paths:
+        if isinstance(keys[key], list):
+            keys[key] = [_absolute(each, path, f"{place}: {key}") for each in keys[key]]
+        else:
+            keys[key] = _absolute(keys[key], path, f"{place}: {key}")
+    if isinstance(keys.get("rules"), list):
+        keys["rules"] = [
+            build(Rule, rule, f"{place}, rule {number}") if isinstance(rule, dict) else rule
+            for number, rule in enumerate(keys["rules"], 1)
+        ]
+    return Profile(name, build(ProfileSettings, keys, place), StateFolder(state / name))
+
+
+def _absolute(written: object, config: Path, place: str) -> str:
+    if not isinstance(written, str) or not written.strip() or "\0" in written:
+        raise UsageError(f"{place} must be a path, in quotes.")
+    return os.path.normpath(config.parent / os.path.expanduser(written))

@@ -1,0 +1,75 @@
+"""A profile: one archive, its inboxes and its model."""
+
+from dataclasses import dataclass, fields
+from typing import Annotated
+
+from msgspec import Meta
+
+from sorterd.config.schedule import Schedule, parse_schedule
+from sorterd.config.values import part_of
+from sorterd.errors import UsageError
+from sorterd.extract.settings import ReadSettings
+from sorterd.journal.state import StateFolder
+from sorterd.model.gate_settings import GateSettings
+from sorterd.model.settings import ModelSettings
+from sorterd.stores.settings import StoreSettings
+
+Text = Annotated[str, Meta(pattern=r"\S")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """Goes before the model. Every condition that is set must hold, in any letter case."""
+
+    sender: Text | None = None
+    """A pattern for the whole address, such as `*@bank.example`."""
+    list: Text | None = None
+    name: Text | None = None
+    phrase: Text | None = None
+    folder: Text | None = None
+    leave: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.conditions():
+            raise UsageError("a rule needs a sender, list, name or phrase to match.")
+        if self.leave == (self.folder is not None):
+            raise UsageError("a rule needs either a folder or leave = true.")
+
+    def conditions(self) -> dict[str, str]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)[:4]}
+        return {key: value for key, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SortingSettings:
+    rules: tuple[Rule, ...] = ()
+    suggest_only: tuple[str, ...] = ()
+    """Patterns for folders that are learned and suggested, but never filed into unasked."""
+    dated_folders: bool = True
+    also_file: bool = False
+    """Show further categories over the threshold as links or, on mail, as keywords."""
+    after_move: tuple[str, ...] = ()
+    command_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
+    retrain: str = "03:30"
+    rescan_seconds: Annotated[float, Meta(ge=0.1, le=86400)] = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProfileSettings(SortingSettings, StoreSettings, ReadSettings, GateSettings, ModelSettings):
+    """Every key of a profile's table."""
+
+    def __post_init__(self) -> None:
+        parse_schedule(self.retrain)
+        for part in (StoreSettings, ReadSettings, GateSettings, ModelSettings):
+            part_of(self, part)  # Each checks its own keys when it is made.
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    settings: ProfileSettings
+    state: StateFolder
+
+    @property
+    def schedule(self) -> Schedule | None:
+        return parse_schedule(self.settings.retrain)

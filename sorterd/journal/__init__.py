@@ -1,0 +1,83 @@
+"""A profile's record of what is where, who put it there, and what was read from it."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import Self
+
+from sorterd.errors import UsageError
+from sorterd.journal import locks
+from sorterd.journal.database import Database
+from sorterd.journal.decisions import Decisions
+from sorterd.journal.facts import Facts
+from sorterd.journal.folders import Folders
+from sorterd.journal.items import Item, Items
+from sorterd.journal.moves import Moves
+from sorterd.journal.readings import Documents, Readings
+from sorterd.journal.state import StateFolder
+
+_DAY = 86400
+GONE_ITEMS_DAYS = 90
+HISTORY_DAYS = 400
+
+
+class Journal:
+    """One connection, for one thread at a time.
+
+    Anyone may read. Whoever changes items or moves files holds `lock`, and never holds it while
+    extracting text or training.
+    """
+
+    def __init__(self, state: StateFolder, database: Database | None = None) -> None:
+        if database is None and not state.root.is_dir():
+            raise UsageError(
+                f"nothing has been learned for profile {state.root.name} yet. Run `sorterd init`."
+            )
+        self.state = state
+        self.database = database or Database(state.journal)
+        self.facts = Facts(self.database)
+        self.folders = Folders(self.database)
+        self.items = Items(self.database)
+        self.readings = Readings(self.database)
+        self.decisions = Decisions(self.database)
+        self.moves = Moves(self.database)
+
+    @property
+    def id(self) -> str:
+        """Models carry it, since their item ids and revisions mean nothing to another journal."""
+        return str(self.facts.get("id"))
+
+    def lock(self) -> AbstractContextManager[None]:
+        return locks.hold(self.state.journal_lock)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return self.database.transaction()
+
+    def version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.database.value("PRAGMA data_version"))
+
+    def documents(self, items: Iterable[Item]) -> Documents:
+        return Documents(self.readings, items, named=not self.facts.get("holds_mail"))
+
+    def prune(self) -> None:
+        """Drop old history, so that the journal grows with the archive and not with time."""
+        now = time.time()
+        with self.lock(), self.transaction():
+            self.items.remove_gone(now - GONE_ITEMS_DAYS * _DAY)
+            self.decisions.remove_settled(now - HISTORY_DAYS * _DAY)
+            self.moves.remove_done(now - HISTORY_DAYS * _DAY)
+            self.readings.purge_all()
+
+    def renew_id(self) -> None:
+        self.facts.set("id", os.urandom(16).hex())
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,126 @@
+"""The last decision about each arrival, and what the user made of it."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from sorterd.journal.database import Database
+
+Basis = Literal["model", "rule", "duplicate", "unreadable"]
+
+_encode_signals = msgspec.msgpack.Encoder(enc_hook=float).encode
+_decode_signals = msgspec.msgpack.Decoder(tuple[float, ...]).decode
+_HAS_OUTCOME = "(moved OR was_right IS NOT NULL)"
+
+
+class Decision(NamedTuple):
+    item: int
+    decided_at: float
+    basis: Basis
+    category: str | None
+    """The first choice, whether or not it was sure enough."""
+    confidence: float
+    threshold: float
+    reason: str
+    ranking: list[tuple[str, float]]
+    also: tuple[str, ...]
+    """The further categories that were over the threshold."""
+    signals: tuple[float, ...]
+    moved: bool = False
+    right: bool | None = None
+    """None until the user files, corrects, undoes or confirms the item."""
+    judged_at: float | None = None
+
+
+class Tally(NamedTuple):
+    filed: int
+    corrected: int
+    """Moves that were corrected or undone."""
+    confirmed: int
+    held: int
+
+
+class Decisions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, decisions: Iterable[Decision]) -> None:
+        self._database.for_each(
+            "REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (*d[:7], json.dumps([d.ranking, d.also]), _encode_signals(d.signals), *d[10:])
+                for d in decisions
+            ),
+        )
+
+    def get(self, items: Iterable[int]) -> dict[int, Decision]:
+        rows = self._database.rows_among("SELECT * FROM decisions WHERE item IN ({})", items)
+        return {row[0]: _decision(row) for row in rows}
+
+    def mark_moved(self, items: Iterable[int]) -> None:
+        self._database.rows_among("UPDATE decisions SET moved = 1 WHERE item IN ({})", items)
+
+    def judge(self, filings: Iterable[tuple[int, str | None]], now: float) -> None:
+        """Record the category in which the user put each item: None for back in an inbox."""
+        self._database.for_each(
+            "UPDATE decisions SET was_right = coalesce(category = ?2, 0), judged_at = ?3 "
+            "WHERE item = ?1 AND category IS NOT NULL",
+            ((item, category, now) for item, category in filings),
+        )
+
+    def rename_categories(self, renamed: dict[str, str]) -> None:
+        sql = "SELECT item, category FROM decisions WHERE category IN ({})"
+        self._database.for_each(
+            "UPDATE decisions SET category = ? WHERE item = ?",
+            [(renamed[old], item) for item, old in self._database.rows_among(sql, renamed)],
+        )
+
+    def outcomes(self, limit: int) -> list[tuple[Any, ...]]:
+        """The model's latest decisions that were acted on or judged, oldest first.
+
+        Each is (item, category, signals, confidence, moved, right, decided_at, judged_at).
+        """
+        rows = self._database.rows(
+            "SELECT item, category, signals, confidence, moved, was_right, decided_at, judged_at "
+            f"FROM decisions WHERE {_HAS_OUTCOME} AND basis = 'model' "
+            "ORDER BY coalesce(judged_at, decided_at) DESC, item DESC LIMIT ?",
+            limit,
+        )
+        return [
+            (item, category, _decode_signals(signals), sure, bool(moved), _truth(right), *times)
+            for item, category, signals, sure, moved, right, *times in reversed(rows)
+        ]
+
+    def tally(self, since: float = 0) -> Tally:
+        """What was decided, and what the user judged, since a time."""
+        return Tally(
+            *self._database.rows(
+                "SELECT count(*) FILTER (WHERE moved AND decided_at >= ?1), "
+                "count(*) FILTER (WHERE moved AND was_right = 0 AND judged_at >= ?1), "
+                "count(*) FILTER (WHERE moved AND was_right = 1 AND judged_at >= ?1), "
+                "count(*) FILTER (WHERE NOT moved AND decided_at >= ?1) FROM decisions",
+                since,
+            )[0]
+        )
+
+    def remove_settled(self, before: float) -> None:
+        """Forget old decisions, except about what is still in an inbox."""
+        self._database.rows(
+            "DELETE FROM decisions WHERE coalesce(judged_at, decided_at) < ? AND "
+            "(SELECT category FROM items WHERE id = item) IS NOT NULL",
+            before,
+        )
+
+
+def _truth(stored: int | None) -> bool | None:
+    return None if stored is None else bool(stored)
+
+
+def _decision(row: Any) -> Decision:
+    *head, details, signals, moved, right, judged_at = row
+    ranking, also = json.loads(details)
+    ranked = [(category, score) for category, score in ranking]
+    tail = ranked, tuple(also), _decode_signals(signals), bool(moved), _truth(right), judged_at
+    return Decision._make((*head, *tail))

@@ -1,0 +1,43 @@
+"""Single values that outlive a process: counters, the last retrain, alarms."""
+
+import json
+from typing import Any
+
+from sorterd.journal.database import Database
+
+
+class Facts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, key: str, default: Any = None) -> Any:
+        stored = self._database.value("SELECT value FROM facts WHERE key = ?", key)
+        return default if stored is None else json.loads(stored)
+
+    def set(self, key: str, value: object) -> bool:
+        """Store a value, or remove it with None. Writes, and is true, only if that changes it."""
+        if self.get(key) == json.loads(json.dumps(value)):
+            return False
+        if value is None:
+            self._database.rows("DELETE FROM facts WHERE key = ?", key)
+        else:
+            self._database.rows("REPLACE INTO facts VALUES (?, ?)", key, json.dumps(value))
+        return True
+
+    def revision(self) -> int:
+        """A count that goes up with everything that could change a ranking."""
+        return int(self.get("revision", 0))
+
+    def revise(self) -> int:
+        """The next revision. Call it inside a transaction."""
+        revision = self.revision() + 1
+        self.set("revision", revision)
+        return revision
+
+    def set_alarm(self, kind: str, message: str | None) -> bool:
+        """Raise or, with None, clear the alarm of one kind. True if that is news."""
+        return self.set(f"alarm:{kind}", message)
+
+    def alarms(self) -> dict[str, str]:
+        rows = self._database.rows("SELECT key, value FROM facts WHERE key GLOB 'alarm:*'")
+        return {key.removeprefix("alarm:"): json.loads(value) for key, value in rows}

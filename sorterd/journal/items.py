@@ -1,0 +1,134 @@
+"""Items: each file or message that sorterd knows, where it is, and who put it there."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from sorterd.journal.database import Database
+
+State = Literal["label", "guess", "arrival", "backlog", "kept"]
+"""In the archive: a `label` was filed by the user, a `guess` by sorterd.
+
+In an inbox: an `arrival` is to be filed, `backlog` is mail that was there before sorterd was,
+and a `kept` item was undone or dragged back.
+"""
+
+
+class Item(NamedTuple):
+    id: int
+    folder: str
+    key: str
+    name: str
+    fingerprint: str
+    seen: bool
+    digest: bytes
+    identity: str
+    date: float
+    state: State
+    category: str | None
+    """That of its folder; None in an inbox."""
+    added_at: float
+    gone_at: float | None = None
+    """A row outlives its file for a while, so that a guess that comes back is still a guess."""
+    unread: bool = False
+    """Its text has yet to be extracted."""
+    taught: int = 0
+    """The revision at which its label or text last changed."""
+    considered: int = -1
+    """The revision at which it was last ranked in an inbox; -1 for never."""
+
+
+_SELECT = f"SELECT {', '.join(f'items.{column}' for column in Item._fields)} FROM items"
+_INSERT = f"INSERT INTO items VALUES ({', '.join('?' * len(Item._fields))})"
+_UPDATE = f"UPDATE items SET {', '.join(f'{c} = ?' for c in Item._fields[1:])} WHERE id = ?"
+_IN_INBOX = "category IS NULL AND gone_at IS NULL"
+
+
+class Items:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, items: Iterable[Item]) -> None:
+        """Insert these under new ids."""
+        self._database.for_each(_INSERT, ((None, *item[1:]) for item in items))
+
+    def update(self, items: Iterable[Item]) -> None:
+        self._database.for_each(_UPDATE, ((*item[1:], item.id) for item in items))
+
+    def get(self, ids: Iterable[int]) -> dict[int, Item]:
+        return {item.id: item for item in self._among("id IN ({})", ids)}
+
+    def at(self, folder: str, key: str) -> Item | None:
+        return next(
+            iter(self._where("gone_at IS NULL AND folder = ? AND key = ?", folder, key)), None
+        )
+
+    def in_folder(self, folder: str) -> list[Item]:
+        return self._where("gone_at IS NULL AND folder = ?", folder)
+
+    def with_digests(self, digests: Iterable[bytes]) -> list[Item]:
+        """Present or gone."""
+        return self._among("digest IN ({})", digests)
+
+    def present(self) -> list[Item]:
+        return self._where("gone_at IS NULL ORDER BY id")
+
+    def unread(self) -> list[Item]:
+        return self._where("unread AND gone_at IS NULL")
+
+    def in_inboxes(self) -> list[Item]:
+        return sorted(self._where(_IN_INBOX))
+
+    def unconsidered(self) -> list[Item]:
+        return sorted(self._where(f"{_IN_INBOX} AND considered = -1"))
+
+    def considered_before(self, revision: int, limit: int) -> list[Item]:
+        """Held arrivals that the model has learned something about since, longest ago first."""
+        return self._where(
+            f"{_IN_INBOX} AND considered BETWEEN 0 AND ? AND state = 'arrival' AND NOT seen "
+            "AND NOT unread ORDER BY considered LIMIT ?",
+            revision - 1,
+            limit,
+        )
+
+    def mark_considered(self, ids: Iterable[int], revision: int) -> None:
+        self._database.rows_among(
+            f"UPDATE items SET considered = {revision:d} WHERE id IN ({{}})", ids
+        )
+
+    def mark_read(self, digests: Iterable[bytes], revision: int) -> None:
+        self._database.rows_among(
+            f"UPDATE items SET unread = 0, taught = iif(state = 'label', {revision:d}, taught), "
+            "considered = iif(seen, considered, -1) WHERE unread AND digest IN ({})",
+            digests,
+        )
+
+    def taught_since(self, revision: int) -> list[Item]:
+        return self._where("taught > 0 AND taught > ? ORDER BY taught, date, id", revision)
+
+    def last_id(self) -> int:
+        return int(self._database.value("SELECT coalesce(max(id), 0) FROM items"))
+
+    def counts(self) -> dict[State, int]:
+        sql = "SELECT state, count(*) FROM items WHERE gone_at IS NULL GROUP BY state"
+        return dict(self._database.rows(sql))
+
+    def any_archived(self) -> bool:
+        sql = "SELECT 1 FROM items WHERE gone_at IS NULL AND category IS NOT NULL LIMIT 1"
+        return bool(self._database.value(sql))
+
+    def labels_by_category(self) -> dict[str, int]:
+        sql = "SELECT category, count(*) FROM items WHERE gone_at IS NULL AND state = 'label'"
+        return dict(self._database.rows(sql + " GROUP BY category"))
+
+    def remove_gone(self, before: float) -> None:
+        self._database.rows("DELETE FROM items WHERE gone_at < ?", before)
+
+    def _where(self, condition: str, *values: object) -> list[Item]:
+        return _items(self._database.rows(f"{_SELECT} WHERE {condition}", *values))
+
+    def _among(self, condition: str, values: Iterable[object]) -> list[Item]:
+        return _items(self._database.rows_among(f"{_SELECT} WHERE {condition}", values))
+
+
+def _items(rows: list[Any]) -> list[Item]:
+    return list(map(Item._make, rows))

@@ -1,0 +1,98 @@
+"""What was read from each file, kept by content so that nothing is extracted twice."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import msgspec
+
+from sorterd.documents import Document, Reading, Trouble
+from sorterd.journal.database import Database
+from sorterd.journal.items import Item
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Reading).decode
+_UNUSED = "NOT EXISTS (SELECT 1 FROM items WHERE digest = readings.digest AND gone_at IS NULL)"
+_NOTHING = Reading(Document())
+_READ_AHEAD = 256
+
+
+class Readings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, readings: Mapping[bytes, Reading]) -> None:
+        self._database.for_each(
+            "REPLACE INTO readings VALUES (?, ?, ?)",
+            ((digest, found.trouble, _encode(found)) for digest, found in readings.items()),
+        )
+
+    def get(self, digests: Iterable[bytes]) -> dict[bytes, Reading]:
+        sql = "SELECT digest, reading FROM readings WHERE digest IN ({})"
+        return {digest: _decode(blob) for digest, blob in self._database.rows_among(sql, digests)}
+
+    def known(self, digests: Iterable[bytes]) -> set[bytes]:
+        sql = "SELECT digest FROM readings WHERE digest IN ({})"
+        return {digest for (digest,) in self._database.rows_among(sql, digests)}
+
+    def any_with(self, trouble: Trouble) -> bool:
+        return bool(self._database.value("SELECT 1 FROM readings WHERE trouble = ?", trouble))
+
+    def read_again(self, trouble: Trouble) -> None:
+        """Drop the readings that had this trouble, and mark their items as unread."""
+        self._database.rows(
+            "UPDATE items SET unread = 1 WHERE gone_at IS NULL AND digest IN "
+            "(SELECT digest FROM readings WHERE trouble = ?)",
+            trouble,
+        )
+        self._database.rows("DELETE FROM readings WHERE trouble = ?", trouble)
+
+    def purge(self, digests: Iterable[bytes]) -> None:
+        """Remove the text of those that no item has any more."""
+        self._database.rows_among(
+            f"DELETE FROM readings WHERE digest IN ({{}}) AND {_UNUSED}", digests
+        )
+
+    def purge_all(self) -> None:
+        self._database.rows(f"DELETE FROM readings WHERE {_UNUSED}")
+
+
+def document_of(item: Item, reading: Reading, named: bool) -> Document:
+    """What was read from an item, with what only its place tells. Mail in a mailbox is not named."""
+    document = reading.document
+    return msgspec.structs.replace(
+        document,
+        name=item.key if named else "",
+        date=item.date if document.date is None else document.date,
+        labels=(item.category,) if item.state == "label" else (),
+    )
+
+
+class Documents(Mapping[int, Document]):
+    """Items' documents by id, loaded as they are asked for, and quickest in order."""
+
+    def __init__(self, readings: Readings, items: Iterable[Item], named: bool) -> None:
+        self._readings = readings
+        self._items = [item for item in items if not item.unread and item.gone_at is None]
+        self._positions = {item.id: position for position, item in enumerate(self._items)}
+        self._named = named
+        self._loaded: dict[bytes, Reading] = {}
+        self._next = 0
+
+    def __getitem__(self, item_id: int) -> Document:
+        position = self._positions[item_id]
+        item = self._items[position]
+        if item.digest not in self._loaded:
+            ahead = _READ_AHEAD if position == self._next else 1
+            coming = self._items[position : position + ahead]
+            self._loaded = self._readings.get(each.digest for each in coming)
+        self._next = position + 1
+        # It may have been deleted, and its text purged, since the items were listed.
+        return document_of(item, self._loaded.get(item.digest, _NOTHING), self._named)
+
+    def __contains__(self, item_id: object) -> bool:
+        return item_id in self._positions
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._positions)
+
+    def __len__(self) -> int:
+        return len(self._items)

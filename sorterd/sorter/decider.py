@@ -1,0 +1,100 @@
+"""Deciding about documents: the user's rules, then duplicates, then the model."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from sorterd.config.profile import ProfileSettings
+from sorterd.documents import Reading, Trouble
+from sorterd.journal.decisions import Basis, Decision
+from sorterd.model.verdicts import Ranking, Verdict
+from sorterd.sorter.categories import Destinations
+from sorterd.sorter.results import Action, Result
+from sorterd.sorter.rules import first_match
+from sorterd.stores.patterns import covers
+
+if TYPE_CHECKING:
+    from sorterd.sorter.learner import Learner
+
+
+class Twin(NamedTuple):
+    """An archived item with the very same content."""
+
+    path: str
+    location: str
+
+
+class Case(NamedTuple):
+    item: int
+    reading: Reading
+    """Its document has the item's name and date."""
+    twin: Twin | None = None
+
+
+class Choice(NamedTuple):
+    action: Action
+    path: str | None
+    """The archive folder to move to."""
+    decision: Decision
+
+    def result(self, location: str, destination: str | None = None) -> Result:
+        d = self.decision
+        opinion = d.category, d.confidence, d.ranking, d.also
+        return Result(location, self.action, d.reason, destination, *opinion)
+
+    def held(self, reason: str) -> "Choice":
+        return Choice("held", None, self.decision._replace(reason=reason))
+
+
+class Decider:
+    def __init__(
+        self, settings: ProfileSettings, learner: "Learner", destinations: Destinations
+    ) -> None:
+        self._settings = settings
+        self._learner = learner
+        self._destinations = destinations
+
+    def decide(self, cases: Sequence[Case]) -> list[Choice]:
+        if not cases:
+            return []
+        rankings = self._learner.model.rank([case.reading.document for case in cases])
+        verdicts = self._learner.gate.judge(rankings)
+        return [self._choose(*each) for each in zip(cases, rankings, verdicts, strict=True)]
+
+    def _choose(self, case: Case, ranking: Ranking, verdict: Verdict) -> Choice:
+        document, trouble, note = case.reading.document, case.reading.trouble, case.reading.note
+        best = ranking.scores[0][0] if ranking.scores and ranking.scores[0][1] > 0 else None
+        reason = f"{verdict.reason} ({note})" if note else verdict.reason
+        opinion = verdict.confidence, verdict.threshold, reason, ranking.scores, verdict.also
+        decision = Decision(case.item, time.time(), "model", best, *opinion, ranking.signals)
+        unreadable = decision._replace(basis="unreadable", reason=note) if trouble else None
+        if unreadable and trouble == Trouble.INCOMPLETE:
+            return Choice("waiting", None, unreadable)
+        if match := first_match(self._settings.rules, document):
+            rule, described = match
+            if rule.folder is None:
+                reason = f"{described} says to leave it"
+                return Choice("held", None, decision._replace(basis="rule", reason=reason))
+            path = self._destinations.path_for(rule.folder.strip("/"), document)
+            return self._certain(decision, "rule", path, described)
+        if case.twin:
+            reason = f"a duplicate of {case.twin.location}"
+            return self._permitted(self._certain(decision, "duplicate", case.twin.path, reason))
+        if unreadable:
+            return Choice("held", None, unreadable)
+        if best is None or not verdict.move:
+            return Choice("held", None, decision)
+        return self._permitted(
+            Choice("moved", self._destinations.path_for(best, document), decision)
+        )
+
+    def _certain(self, decision: Decision, basis: Basis, path: str, reason: str) -> Choice:
+        category = self._destinations.category_of(path)
+        changed = decision._replace(basis=basis, category=category, confidence=1.0, also=())
+        return Choice("moved", path, changed._replace(reason=reason))
+
+    def _permitted(self, choice: Choice) -> Choice:
+        patterns, category = self._settings.suggest_only, choice.decision.category
+        if patterns and any(name and covers(patterns, name) for name in (category, choice.path)):
+            return choice.held(f"{category} is suggest-only: {choice.decision.reason}")
+        return choice

@@ -1,0 +1,124 @@
+"""Moving a batch: commit the intents, move, commit the results. And settling after a crash."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sorterd.errors import SorterdError
+from sorterd.journal import Journal
+from sorterd.journal.decisions import Decision
+from sorterd.journal.folders import KnownFolder
+from sorterd.journal.items import Item
+from sorterd.journal.moves import Intent, Purpose, Spot
+from sorterd.sorter.changes import Changes
+from sorterd.sorter.survey import entry_of
+from sorterd.stores.base import Entry, Move, Refusal, Store, StoreError
+
+log = logging.getLogger(__name__)
+
+EMPTY_ARCHIVE = (
+    "the archive is suddenly empty, so nothing is learned or filed. Is the share mounted? If you "
+    "emptied it yourself, file one document in it, or run `sorterd init --fresh`."
+)
+_OVERTAKEN = Refusal("another sorterd process has just dealt with it", waiting=True)
+
+
+class Relocation(NamedTuple):
+    item: Item
+    folder: KnownFolder
+    target: Entry
+
+
+class Mover:
+    def __init__(self, store: Store, journal: Journal, also_file: bool) -> None:
+        self._store = store
+        self._journal = journal
+        self._also_file = also_file
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Take the journal and settle open intents, or our own moves would look like the user's."""
+        with self._journal.lock():
+            intents = self._journal.moves.open()
+            if intents:
+                self._settle(intents)
+            yield
+
+    def move(
+        self,
+        relocations: Sequence[Relocation],
+        purpose: Purpose,
+        decided: Sequence[tuple[Item, Decision]] = (),
+        revision: int = 0,
+    ) -> list[Entry | Refusal]:
+        """Make the moves, and record the decisions behind them and behind what is held."""
+        journal = self._journal
+        with self.locked():
+            planned = [each.item for each in relocations] + [item for item, _ in decided]
+            items = journal.items.get({item.id for item in planned})
+            valid = {item.id for item in planned if items.get(item.id, ())[:-1] == item[:-1]}
+            going = [each for each in relocations if each.item.id in valid]
+            now = time.time()
+            intents = [
+                Intent(item.id, now, purpose, folder.category, Spot(*item[1:5]), Spot(*target[:4]))
+                for item, folder, target in going
+            ]
+            with journal.transaction():
+                journal.decisions.save(d for item, d in decided if item.id in valid)
+                if decided:
+                    journal.items.mark_considered(valid - {i.item for i in intents}, revision)
+                journal.moves.intend(intents)
+                # With no stamp, the next scan looks at the folder whatever becomes of the move.
+                journal.folders.save({each.folder._replace(stamp=None) for each in going})
+            moves = [Move(entry_of(item), target, item.digest) for item, _, target in going]
+            results = self._store.move(moves) if moves else []
+            if moves:
+                self._finish(intents, items, results)
+        by_item = {intent.item: result for intent, result in zip(intents, results, strict=True)}
+        return [by_item.get(each.item.id, _OVERTAKEN) for each in relocations]
+
+    def take_back_links(self, displaced: Iterable[Item]) -> None:
+        if not self._also_file:
+            return
+        items = {item.id: item for item in displaced}
+        paths = [folder.path for folder in self._journal.folders.all().values() if folder.path]
+        for decision in self._journal.decisions.get(items).values():
+            if decision.moved and decision.also:
+                try:
+                    self._store.unfile(entry_of(items[decision.item]), paths)
+                except (OSError, SorterdError) as error:
+                    log.warning("a link to a moved file could not be removed: %s", error)
+
+    def _settle(self, intents: list[Intent]) -> None:
+        archive_shows = any(folder.path for folder in self._store.folders())
+        if not archive_shows and self._journal.items.any_archived():
+            raise StoreError(EMPTY_ARCHIVE)
+        items = self._journal.items.get(intent.item for intent in intents)
+        moves = [Move(Entry(*i.source), Entry(*i.target), items[i.item].digest) for i in intents]
+        self._finish(intents, items, self._store.settle(moves))
+        log.info("settled %d interrupted moves", len(intents))
+
+    def _finish(
+        self,
+        intents: Sequence[Intent],
+        items: dict[int, Item],
+        results: Sequence[Entry | Refusal | None],
+    ) -> None:
+        changes = Changes(self._journal)
+        filed, failed = [], []
+        for intent, result in zip(intents, results, strict=True):
+            if not isinstance(result, Entry):
+                failed.append(intent.item)
+            elif intent.purpose == "file":
+                changes.filed_by_sorterd(items[intent.item], result, intent.category)
+                filed.append(intent.item)
+            else:
+                changes.moved_by_user(items[intent.item], result, intent.category)
+        with self._journal.transaction():
+            changes.commit()
+            self._journal.decisions.mark_moved(filed)
+            self._journal.items.mark_considered(failed, -1)
+            self._journal.moves.close(failed)
+        self.take_back_links(changes.displaced())

@@ -1,0 +1,124 @@
+"""Planning a pass: what to do with each item in the inboxes, down to its new name."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from sorterd.config.profile import ProfileSettings
+from sorterd.errors import UsageError
+from sorterd.journal import Journal
+from sorterd.journal.decisions import Decision
+from sorterd.journal.items import Item
+from sorterd.journal.readings import document_of
+from sorterd.sorter.addresses import Addresses
+from sorterd.sorter.decider import Case, Choice, Decider, Twin
+from sorterd.sorter.mover import Relocation
+from sorterd.sorter.results import Result
+from sorterd.sorter.survey import entry_of
+from sorterd.stores.base import Store
+
+if TYPE_CHECKING:
+    from sorterd.sorter.learner import Learner
+
+
+class Step(NamedTuple):
+    item: Item
+    result: Result
+    """What will have happened, if all goes well."""
+    decision: Decision | None = None
+    """None if there is nothing new to record."""
+    relocation: Relocation | None = None
+
+
+class Planner:
+    """Serves one pass. It remembers the names it gave out, so a dry run gives the same ones."""
+
+    def __init__(
+        self,
+        settings: ProfileSettings,
+        store: Store,
+        journal: Journal,
+        learner: "Learner",
+        backlog: bool,
+    ) -> None:
+        self._store = store
+        self._journal = journal
+        self._backlog = backlog
+        self.addresses = Addresses(store, journal, settings.dated_folders)
+        self.decider = Decider(settings, learner, self.addresses.destinations)
+        self._planned: set[int] = set()
+        self._listings: dict[str, set[str]] = {}
+
+    def plan(self, items: Sequence[Item]) -> list[Step]:
+        self._planned.update(item.id for item in items)
+        staying = {item.id: why for item in items if (why := self._why_it_stays(item))}
+        earlier = self._journal.decisions.get(staying)
+        cases = self._cases([item for item in items if item.id not in earlier])
+        choices = {choice.decision.item: choice for choice in self.decider.decide(cases)}
+        steps = []
+        for item in items:
+            location = self._store.locate(entry_of(item))
+            choice = choices.get(item.id)
+            if item.id in earlier:
+                held = Choice("held", None, earlier[item.id]).held(staying[item.id])
+                steps.append(Step(item, held.result(location)._replace(repeated=True)))
+            elif choice is None:
+                steps.append(Step(item, Result(location, "waiting", "it is still being read")))
+            else:
+                choice = choice.held(staying[item.id]) if item.id in staying else choice
+                steps.append(self._step(item, location, choice))
+        return steps
+
+    def twins(self, digests: set[bytes]) -> dict[bytes, Twin]:
+        """For each content that was in the archive before this pass, where. Labels come first."""
+        archived = [
+            item
+            for item in self._journal.items.with_digests(digests)
+            if item.category and not item.gone_at and item.id not in self._planned
+        ]
+        return {
+            item.digest: Twin(path, self._store.locate(entry_of(item)))
+            for item in sorted(archived, key=lambda item: (item.state == "label", item.id))
+            if (path := self.addresses.path_of(item.folder)) and self._is_still_there(item)
+        }
+
+    def _is_still_there(self, item: Item) -> bool:
+        """If not, the arrival is the item itself, dragged back since the scan."""
+        if item.folder not in self._listings:
+            self._listings[item.folder] = {entry.key for entry in self._store.entries(item.folder)}
+        return item.key in self._listings[item.folder]
+
+    def _why_it_stays(self, item: Item) -> str | None:
+        if item.state == "kept":
+            return "you put it back in the inbox, so it is not filed again"
+        if self._backlog:
+            return None
+        if item.state == "backlog":
+            return "it was in the inbox before sorterd; `sorterd sort --backlog` files it"
+        if item.seen and item.considered >= 0:
+            return "you have read or flagged it; `sorterd sort --backlog` files it"
+        return None
+
+    def _cases(self, items: Sequence[Item]) -> list[Case]:
+        digests = {item.digest for item in items if not item.unread}
+        readings, twins = self._journal.readings.get(digests), self.twins(digests)
+        cases = []
+        for item in items:
+            if reading := readings.get(item.digest):
+                document = document_of(item, reading, named=not self._store.holds_mail)
+                reading = msgspec.structs.replace(reading, document=document)
+                cases.append(Case(item.id, reading, twins.get(item.digest)))
+        return cases
+
+    def _step(self, item: Item, location: str, choice: Choice) -> Step:
+        if choice.path is not None:
+            try:
+                relocation = self.addresses.to_path(item, choice.path)
+            except UsageError as error:
+                choice = choice.held(f"{choice.decision.reason}, but {error}")
+            else:
+                result = choice.result(location, self._store.locate(relocation.target))
+                return Step(item, result, choice.decision, relocation)
+        result = choice.result(location)._replace(repeated=item.considered >= 0)
+        return Step(item, result, choice.decision)

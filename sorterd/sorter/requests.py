@@ -1,0 +1,68 @@
+"""What the user asks of the sorter: undo, file and confirm.
+
+Each takes items as they were after a scan, and refuses any that has changed since.
+"""
+
+from collections.abc import Sequence
+
+from sorterd.documents import Document
+from sorterd.journal.items import Item
+from sorterd.sorter.addresses import Addresses
+from sorterd.sorter.changes import Changes
+from sorterd.sorter.results import Result
+from sorterd.sorter.sorter import Sorter
+from sorterd.sorter.survey import entry_of
+
+
+def undo(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
+    """Put items back in the inboxes that sorterd took them from, where they then stay."""
+    addresses = _addresses(sorter)
+    inboxes = {name: folder for name, folder in addresses.folders.items() if folder.path is None}
+    relocations, refused = [], []
+    for item in items:
+        filing = sorter.journal.moves.filing_of(item.id)
+        if item.category is None or filing is None or not inboxes:
+            why = "sorterd did not file it" if inboxes else "there is no inbox to put it in"
+            why = "it is already in an inbox" if item.category is None else why
+            refused.append(Result(sorter.location_of(item), "failed", why))
+            continue
+        inbox = inboxes.get(filing.source.folder) or inboxes[min(inboxes)]
+        # A number that we added comes off again; a name that the user gave stays.
+        original = filing.source.key if item.key == filing.target.key else ""
+        relocations.append(addresses.to_folder(item, inbox, original))
+    return refused + sorter.carry_out(relocations, "undo")
+
+
+def file_in(sorter: Sorter, items: Sequence[Item], category: str) -> list[Result]:
+    """File items as the user's own choice, in a category or in a folder that is yet to be made."""
+    addresses = _addresses(sorter)
+    documents = sorter.journal.documents(items)
+    relocations, there = [], []
+    for item in items:
+        document = documents.get(item.id) or Document(name=item.key, date=item.date)
+        path = addresses.destinations.path_for(category, document)
+        if path == addresses.path_of(item.folder):
+            there.append(item)
+        else:
+            relocations.append(addresses.to_path(item, path))
+    return confirm(sorter, there) + sorter.carry_out(relocations, "correct")
+
+
+def confirm(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
+    """Take archived items for labels where they are."""
+    journal, results = sorter.journal, []
+    with sorter.mover.locked(), journal.transaction():
+        now, changes = journal.items.get(item.id for item in items), Changes(journal)
+        for item in items:
+            location = sorter.location_of(item)
+            if item.category and now.get(item.id) == item:
+                changes.moved_by_user(item, entry_of(item), item.category)
+                results.append(Result(location, "moved", "confirmed", location, item.category))
+            else:
+                results.append(Result(location, "failed", "it is not where it was filed"))
+        changes.commit()
+    return results
+
+
+def _addresses(sorter: Sorter) -> Addresses:
+    return Addresses(sorter.store, sorter.journal, sorter.settings.dated_folders)

@@ -1,0 +1,39 @@
+"""What a pass did with one item."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from sorterd.stores.base import Refusal
+
+Action = Literal["moved", "held", "waiting", "failed"]
+
+
+class Result(NamedTuple):
+    path: str
+    action: Action
+    reason: str
+    destination: str | None = None
+    category: str | None = None
+    """Where it went or, if it stayed, the first choice."""
+    confidence: float | None = None
+    ranking: Sequence[tuple[str, float]] = ()
+    also: Sequence[str] = ()
+    repeated: bool = False
+    """It was held before, and still is."""
+
+    def refused(self, refusal: Refusal) -> "Result":
+        """The same item, after a move that did not happen."""
+        action: Action = "waiting" if refusal.waiting else "failed"
+        return self._replace(action=action, reason=refusal.reason, destination=None)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "path": self.path,
+            "action": self.action,
+            "destination": self.destination,
+            "category": self.category,
+            "confidence": self.confidence,
+            "ranking": [{"category": name, "score": score} for name, score in self.ranking],
+            "also": list(self.also),
+            "reason": self.reason,
+        }

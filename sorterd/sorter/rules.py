@@ -1,0 +1,29 @@
+"""The user's own rules, which go before the model."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from sorterd.config.profile import Rule
+from sorterd.documents import Document
+from sorterd.stores.patterns import fold
+
+
+def first_match(rules: Sequence[Rule], document: Document) -> tuple[Rule, str] | None:
+    """The first rule that holds, and its description."""
+    for number, rule in enumerate(rules, 1):
+        conditions = rule.conditions()
+        if all(_holds(key, wanted, document) for key, wanted in conditions.items()):
+            described = ", ".join(f"{key} {wanted!r}" for key, wanted in conditions.items())
+            return rule, f"rule {number} ({described})"
+    return None
+
+
+def _holds(key: str, wanted: str, document: Document) -> bool:
+    if key == "phrase":
+        return _flowed(wanted) in _flowed(f"{document.subject} {document.text}")
+    field = {"sender": document.sender, "list": document.mailing_list, "name": document.name}[key]
+    return bool(field) and fnmatchcase(fold(field), fold(wanted))
+
+
+def _flowed(text: str) -> str:
+    return " ".join(fold(text).split())

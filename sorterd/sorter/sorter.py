@@ -1,0 +1,152 @@
+"""The sorter of one profile. A pass is `scan`, then `apply(plan())`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from sorterd.config.profile import Profile
+from sorterd.errors import SorterdError
+from sorterd.journal import Journal
+from sorterd.journal.items import Item
+from sorterd.journal.moves import Purpose
+from sorterd.sorter.aftermath import Aftermath
+from sorterd.sorter.binding import bind
+from sorterd.sorter.intake import Intake
+from sorterd.sorter.mover import Mover, Relocation
+from sorterd.sorter.planner import Planner, Step
+from sorterd.sorter.results import Result
+from sorterd.sorter.scanner import Scan, Scanner
+from sorterd.sorter.survey import entry_of
+from sorterd.stores import open_store
+
+if TYPE_CHECKING:
+    from sorterd.sorter.learner import Learner
+
+BATCH = 256
+
+
+class Sorter:
+    """For one thread at a time. `pulse` is called as long work goes on, and may raise to end it."""
+
+    def __init__(self, profile: Profile, pulse: Callable[[], None] = lambda: None) -> None:
+        self.profile = profile
+        self.settings = profile.settings
+        self.store = open_store(self.settings)
+        self.journal = Journal(profile.state)
+        try:
+            bind(self.journal, profile, self.store)
+        except SorterdError:
+            self.journal.close()
+            raise
+        self.intake = Intake(self.store, self.journal, self.settings, pulse)
+        self.mover = Mover(self.store, self.journal, self.settings.also_file)
+        self._scanner = Scanner(
+            self.store, self.journal, self.intake, self.mover, self.settings.dated_folders
+        )
+        self._aftermath = Aftermath(self.settings, self.store, self.journal, pulse)
+        self._pulse = pulse
+        self._scanned = False
+
+    @cached_property
+    def learner(self) -> "Learner":
+        from sorterd.sorter.learner import Learner
+
+        return Learner(self.profile, self.journal)
+
+    def scan(self, deep: bool = False) -> Scan:
+        """Notice arrivals and the user's moves. Slow extraction goes on in the background.
+
+        `deep` also finds files that were edited in place, which their folders do not show.
+        """
+        self.intake.retry_troubled(incomplete=deep or not self._scanned)
+        self._scanned = True
+        scan = self._scanner.scan(deep, extract=True)
+        self.intake.read_the_unread()
+        return scan
+
+    def locate_all(self) -> Scan:
+        """Notice where everything is, and leave extraction for a later `scan`."""
+        return self._scanner.scan(deep=False, extract=False)
+
+    def read_archive(self) -> None:
+        """Wait until the text of every archived item is in."""
+        self.intake.wait_for({i.digest for i in self.journal.items.unread() if i.category})
+
+    def planner(self, backlog: bool = False) -> Planner:
+        self.learner.catch_up()
+        return Planner(self.settings, self.store, self.journal, self.learner, backlog)
+
+    def sort(self, scan: Scan, dry_run: bool = False, backlog: bool = False) -> Iterator[Result]:
+        """One result for everything in the inboxes. What is slow to read comes last."""
+        self.read_archive()
+        planner = self.planner(backlog)
+        yield from self.unready(scan)
+        items = self.ready(self.journal.items.in_inboxes(), scan)
+        while items:
+            pending = self.intake.pending
+            later = [item.id for item in items if item.unread and item.digest in pending]
+            now = [item for item in items if not (item.unread and item.digest in pending)]
+            for start in range(0, len(now), BATCH):
+                steps = planner.plan(now[start : start + BATCH])
+                yield from [step.result for step in steps] if dry_run else self.apply(steps)
+            if later:
+                self.intake.wait_for_any()
+            left = sorted(self.journal.items.get(later).values())
+            items = [item for item in left if not item.category and not item.gone_at]
+
+    def unready(self, scan: Scan) -> list[Result]:
+        return [
+            Result(self.store.locate(entry), "waiting" if why.waiting else "held", why.reason)
+            for entry, why in scan.unready.items()
+        ]
+
+    def ready(self, items: Sequence[Item], scan: Scan) -> list[Item]:
+        """Without those that are being written again, or are in an inbox that is away."""
+        places = {entry[:2] for entry in scan.unready}
+        return [
+            item
+            for item in items
+            if (item.folder, item.key) not in places and item.folder not in scan.unreachable
+        ]
+
+    def apply(self, steps: Sequence[Step]) -> list[Result]:
+        self._pulse()
+        going = [(step.relocation, step.result) for step in steps if step.relocation]
+        decided = [(step.item, step.decision) for step in steps if step.decision]
+        if not decided:
+            return [step.result for step in steps]
+        relocations = [relocation for relocation, _ in going]
+        arrivals = self.mover.move(relocations, "file", decided, self.learner.revision)
+        done = iter(self._aftermath.conclude([result for _, result in going], arrivals))
+        return [next(done) if step.relocation else step.result for step in steps]
+
+    def carry_out(self, relocations: Sequence[Relocation], purpose: Purpose) -> list[Result]:
+        """Make moves that the user has asked for."""
+        results = []
+        reason = "undone" if purpose == "undo" else "filed by you"
+        for start in range(0, len(relocations), BATCH):
+            batch = relocations[start : start + BATCH]
+            planned = [
+                Result(self.location_of(item), "moved", reason, category=folder.category)
+                for item, folder, _ in batch
+            ]
+            results += self._aftermath.conclude(planned, self.mover.move(batch, purpose))
+        return results
+
+    def location_of(self, item: Item) -> str:
+        return self.store.locate(entry_of(item))
+
+    def item_at(self, location: str) -> Item | None:
+        place = self.store.find(location)
+        return self.journal.items.at(*place) if place else None
+
+    def close(self) -> None:
+        self.intake.close()
+        self.store.close()
+        self.journal.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

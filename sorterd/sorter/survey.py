@@ -1,0 +1,94 @@
+"""Listing the folders that have changed, and setting them against the journal."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+from sorterd.journal import Journal
+from sorterd.journal.folders import KnownFolder
+from sorterd.journal.items import Item
+from sorterd.sorter.categories import categorise
+from sorterd.stores.base import Entry, Store, StoreError
+
+
+def entry_of(item: Item) -> Entry:
+    return Entry(item.folder, item.key, item.name, item.fingerprint, bool(item.seen))
+
+
+@dataclass
+class Survey:
+    before: dict[str, KnownFolder]
+    folders: dict[str, KnownFolder]
+    found: list[tuple[Item, Entry]] = field(default_factory=list)
+    """Known items that are no longer just as the journal has them."""
+    missing: list[Item] = field(default_factory=list)
+    unexplained: list[Entry] = field(default_factory=list)
+    unreachable: dict[str, StoreError] = field(default_factory=dict)
+    """Inboxes that could not be listed. Their items are left as they are."""
+
+    def match(
+        self, of_item: Callable[[Item], Hashable], of_entry: Callable[[Entry], Hashable]
+    ) -> None:
+        """Pair missing items with unexplained entries that bear the same mark, if it is one."""
+        if not self.missing or not self.unexplained:
+            return
+        candidates: dict[Hashable, deque[Item]] = defaultdict(deque)
+        for item in self.missing:
+            candidates[of_item(item)].append(item)
+        unexplained = []
+        for entry in self.unexplained:
+            mark = of_entry(entry)
+            if mark and candidates.get(mark):
+                self.found.append((candidates[mark].popleft(), entry))
+            else:
+                unexplained.append(entry)
+        self.unexplained = unexplained
+        self.missing = [item for items in candidates.values() for item in items]
+
+
+def take_survey(store: Store, journal: Journal, dated: bool, deep: bool) -> Survey:
+    """All that can be told without reading a file. `deep` lists every folder, changed or not."""
+    before = journal.folders.all()
+    listed = store.folders()
+    established = {folder.category for folder in before.values() if folder.category}
+    categories = categorise((f.path for f in listed if f.path is not None), established, dated)
+    survey = Survey(
+        before,
+        {
+            name: KnownFolder(name, path, None if path is None else categories[path], stamp)
+            for name, path, stamp in listed
+        },
+    )
+    # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
+    # rather than seen twice and taken for a duplicate.
+    for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
+        if deep or folder.stamp is None or folder != before.get(folder.name):
+            _compare(store, journal, folder, survey)
+    for name in before.keys() - survey.folders.keys():
+        survey.missing += journal.items.in_folder(name)
+    survey.match(lambda item: item.fingerprint, lambda entry: entry.fingerprint)
+    return survey
+
+
+def _compare(store: Store, journal: Journal, folder: KnownFolder, survey: Survey) -> None:
+    try:
+        entries = store.entries(folder.name)
+    except StoreError as error:
+        if folder.path is not None:
+            raise
+        survey.unreachable[folder.name] = error
+        if folder.name in survey.before:
+            survey.folders[folder.name] = folder._replace(stamp=None)
+        else:
+            del survey.folders[folder.name]
+        return
+    present = {entry.key: entry for entry in entries}
+    for item in journal.items.in_folder(folder.name):
+        entry = present.get(item.key)
+        if entry is None or entry.fingerprint != item.fingerprint:
+            survey.missing.append(item)
+            continue
+        del present[item.key]
+        if (entry.name, entry.seen, folder.category) != (item.name, item.seen, item.category):
+            survey.found.append((item, entry))
+    survey.unexplained += sorted(present.values())
