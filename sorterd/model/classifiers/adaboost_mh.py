@@ -14,7 +14,7 @@ from sorterd.model.classifiers.base import Labels
 from sorterd.model.classifiers.binary import Chances, Judge, OneAgainstRest
 from sorterd.model.classifiers.ranges import Ranges
 
-LEVELS = 4
+LEVELS = 8
 ROUNDS = 300
 SHRINKAGE = 0.3
 """The share of each stump's answer that is kept. Whole answers overfit the small categories."""

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
-from sorterd.model.matrices import unit_rows
+from sorterd.model.matrices import ratio, unit_rows
 from sorterd.progress import track
 
 Chances: TypeAlias = NDArray[np.floating[Any]]
@@ -49,7 +49,7 @@ class OneAgainstRest(Classifier):
             columns = sparse.csc_array(unit_rows(vectors))
             for category, (words, judge) in self.judges.items():
                 scores[:, category] = judge(columns[:, words])
-        return scores
+        return lifted(scores)
 
     def _dictionary(self, present: sparse.csr_array, members: Labels) -> NDArray[np.intp]:
         """The words with the highest information gain for this category, best first."""
@@ -61,6 +61,16 @@ class OneAgainstRest(Classifier):
         if self.marks_only:
             best = best[(inside > documents * members.mean())[best]]
         return best[: self.settings.words_per_category or self.default_dictionary]
+
+
+def lifted(scores: Scores) -> Scores:
+    """p / sqrt(the document's highest p), which changes no document's ranking.
+
+    Judges that work apart can all say no, yet a document belongs somewhere. Its best categories
+    are raised, but only part of the way, so that a stranger still scores low.
+    """
+    raised: Scores = ratio(scores, np.sqrt(scores.max(axis=1, keepdims=True)))
+    return raised.astype(np.float32).clip(0, 1)
 
 
 def entropy(members: Any, documents: Any) -> Any:

@@ -39,7 +39,8 @@ class Cart(OneAgainstRest):
                 growing, test_size=HELD_OUT, stratify=members, random_state=self.settings.seed
             )
         grown = DecisionTreeClassifier(criterion="entropy", random_state=self.settings.seed)
-        visits = grown.fit(columns[growing], members[growing]).decision_path(columns).T
+        grown.fit(columns[growing], members[growing])
+        visits = sparse.csc_array(grown.decision_path(columns).T)
         children = np.column_stack([grown.tree_.children_left, grown.tree_.children_right])
 
         def errors_as_leaves(rows: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.special import binom, chdtrc, chdtri
 
 from sorterd.model.classifiers.ranged_tree import FEWEST_IN_BRANCH, Counts, RangedTree, Split
+from sorterd.model.matrices import ratio
 
 
 class Chaid(RangedTree):
@@ -58,6 +59,6 @@ def chi_square(members: Counts, documents: Counts) -> NDArray[np.float64]:
     """Pearson's statistic for each row: the sum of (m - n p)^2 / (n p (1 - p)) over its groups."""
     share = members.sum(axis=1, keepdims=True) / documents.sum(axis=1, keepdims=True)
     variance = documents * share * (1 - share)
-    terms = (members - documents * share) ** 2 / np.where(variance, variance, 1)
+    terms = ratio((members - documents * share) ** 2, variance)
     statistic: NDArray[np.float64] = terms.sum(axis=1)
     return statistic

@@ -70,7 +70,7 @@ class RangedTree(OneAgainstRest):
 
     @abstractmethod
     def best_split(self, members: Counts, documents: Counts) -> Split | None:
-        """The split for a node, from how many members and documents have each word at each level."""
+        """The split for a node, from its members and documents with each word at each level."""
 
     def prune(self, node: Node, levels: Levels, members: Labels, rows: Rows) -> Node:
         return node

@@ -8,7 +8,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from sorterd.measures import is_single_label
 from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
-from sorterd.model.matrices import unit_rows
+from sorterd.model.matrices import ratio, unit_rows
 
 
 class Rocchio(Classifier):
@@ -42,12 +42,10 @@ class Rocchio(Classifier):
         if self.settings.rocchio_similarity == "jaccard":
             similarities: Scores = dots / (1 + lengths**2 - dots)
         else:
-            similarities = dots / np.where(lengths, lengths, 1)
+            similarities = ratio(dots, lengths)
         return similarities.clip(0, 1)
 
 
 def _against_best(similarities: Scores) -> Scores:
     """Each similarity as a share of the document's highest, which takes out its length."""
-    best = similarities.max(axis=1, keepdims=True)
-    shares: Scores = similarities / np.where(best, best, 1)
-    return shares
+    return ratio(similarities, similarities.max(axis=1, keepdims=True))

@@ -29,7 +29,7 @@ class Rules:
 
 
 class AssociationRules(OneAgainstRest):
-    default_dictionary = 100
+    default_dictionary = 30
     marks_only = True
 
     def learn_judge(self, columns: sparse.csc_array, members: Labels) -> Judge:
@@ -37,7 +37,7 @@ class AssociationRules(OneAgainstRest):
 
         Support is the share of all documents that have both the words and the category; confidence
         is the share with the category among those with the words. A longer rule is kept only if it
-        is more confident than the shorter ones that it grew from.
+        is more confident than the shorter rules that it grew from.
         """
         present = (columns > 0).astype(np.int32)
         fewest = max(self.settings.min_support * len(members), 1)
@@ -57,7 +57,7 @@ class AssociationRules(OneAgainstRest):
             # No longer set can beat one that has no exceptions.
             open_sets = np.flatnonzero(inside < documents)
             extended = open_sets[np.argsort(-inside[open_sets], kind="stable")[:MOST_EXTENDED]]
-            word_sets, to_beat = word_sets[extended], np.maximum(confidence, to_beat)[extended]
+            word_sets, to_beat = word_sets[extended], np.where(kept, confidence, to_beat)[extended]
         return Rules(by_length)
 
 

@@ -10,6 +10,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import gen_batches
 
 from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
+from sorterd.model.classifiers.binary import lifted
 from sorterd.model.matrices import unit_rows
 from sorterd.progress import track
 
@@ -42,12 +43,12 @@ class SupportVectorMachine(Classifier):
         }
 
     def scores(self, vectors: Vectors) -> Scores:
-        """1 / (1 + exp(-2 s)) for the s of equation 3.9, so that the boundary lies at 0.5."""
+        """From 1 / (1 + exp(-2 s)), for the s of equation 3.9."""
         unit = unit_rows(vectors)
         scores = np.tile(self.shares, (vectors.shape[0], 1))
         for category, machine in self.machines.items():
             scores[:, category] = expit(2 * self._decide(machine, unit))
-        return scores
+        return lifted(scores)
 
     def _train(self, unit: Vectors, members: Labels, machine: Machine | None) -> Machine:
         """Solve for the support vectors so far and the next chunk, until no document is left out.
