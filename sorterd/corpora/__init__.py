@@ -1,0 +1,1 @@
+"""Readers of the standard corpora that the papers use."""
