@@ -7,6 +7,10 @@ class SorterdError(Exception):
     exit_status = 1
 
 
+class StoppedError(Exception):
+    """The daemon was asked to stop. Raised only where nothing is left half done."""
+
+
 class UsageError(SorterdError):
     """The command line or the config is wrong."""
 

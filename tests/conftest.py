@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.home import Home
 from tests.needs import corpora_root
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -24,3 +25,9 @@ def private_home(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def corpora():
     return corpora_root()
+
+
+@pytest.fixture
+def home(tmp_path):
+    """Three folders of four documents, and an empty inbox."""
+    return Home(tmp_path)

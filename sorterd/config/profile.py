@@ -49,6 +49,8 @@ class SortingSettings:
     also_file: bool = False
     """Show further categories over the threshold as links or, on mail, as keywords."""
     after_move: tuple[str, ...] = ()
+    notify_command: tuple[str, ...] = ()
+    """Receives each alarm and each report."""
     command_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
     retrain: str = "03:30"
     rescan_seconds: Annotated[float, Meta(ge=0.1, le=86400)] = 60

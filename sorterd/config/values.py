@@ -54,7 +54,7 @@ def build(settings_class: type[T], table: Mapping[str, object], place: str) -> T
 
 def part_of(settings: object, part: type[T]) -> T:
     """The keys of one of the classes that `settings` inherits from, as an instance of it."""
-    return part(**{key: getattr(settings, key) for key in _hints(part)})
+    return part(**{key: getattr(settings, key) for key in _hints(typing.cast(type, part))})
 
 
 def refuse_unknown(key: str, known: Iterable[str], place: str) -> typing.NoReturn:

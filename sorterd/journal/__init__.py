@@ -49,6 +49,7 @@ class Journal:
         return str(self.facts.get("id"))
 
     def lock(self) -> AbstractContextManager[None]:
+        self.database.check_in_place()
         return locks.hold(self.state.journal_lock)
 
     def transaction(self) -> AbstractContextManager[None]:
@@ -60,6 +61,12 @@ class Journal:
 
     def documents(self, items: Iterable[Item]) -> Documents:
         return Documents(self.readings, items, named=not self.facts.get("holds_mail"))
+
+    def unreadable(self) -> list[tuple[Item, str]]:
+        """The archived items whose text could not be read, each with the cause."""
+        readings = self.readings.get(self.readings.troubled())
+        items = sorted(self.items.with_digests(readings))
+        return [(i, readings[i.digest].note) for i in items if i.category and not i.gone_at]
 
     def prune(self) -> None:
         """Drop old history, so that the journal grows with the archive and not with time."""

@@ -54,11 +54,21 @@ class Database:
                 check_same_thread=False,
                 detect_types=sqlite3.PARSE_DECLTYPES,
             )
+        self._file = path.stat()
         try:
             self._prepare(create)
         except SorterdError:
             self.close()
             raise
+
+    def check_in_place(self) -> None:
+        """SQLite would go on writing to a file that has been deleted or replaced."""
+        try:
+            replaced = not os.path.samestat(self._file, self.path.stat())
+        except FileNotFoundError:
+            raise JournalDamagedError(self.path, "is missing") from None
+        if replaced:
+            raise JournalError(f"the journal {short_path(self.path)} was replaced while in use.")
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():

@@ -13,7 +13,7 @@ _WHOLE_FILE = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0)
 
 @contextlib.contextmanager
 def hold(path: Path, wait: bool = True) -> Iterator[None]:
-    """Exclude other processes and threads. Without `wait`, raise `BlockingIOError` if it is held."""
+    """Exclude other processes and threads. Without `wait`, a held one is a `BlockingIOError`."""
     descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
     try:
         fcntl.fcntl(descriptor, fcntl.F_OFD_SETLKW if wait else fcntl.F_OFD_SETLK, _WHOLE_FILE)

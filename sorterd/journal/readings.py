@@ -36,6 +36,10 @@ class Readings:
     def any_with(self, trouble: Trouble) -> bool:
         return bool(self._database.value("SELECT 1 FROM readings WHERE trouble = ?", trouble))
 
+    def troubled(self) -> list[bytes]:
+        sql = "SELECT digest FROM readings WHERE trouble IS NOT NULL"
+        return [digest for (digest,) in self._database.rows(sql)]
+
     def read_again(self, trouble: Trouble) -> None:
         """Drop the readings that had this trouble, and mark their items as unread."""
         self._database.rows(
@@ -56,7 +60,7 @@ class Readings:
 
 
 def document_of(item: Item, reading: Reading, named: bool) -> Document:
-    """What was read from an item, with what only its place tells. Mail in a mailbox is not named."""
+    """What was read, with what only the item's place tells. Mail in a mailbox is not named."""
     document = reading.document
     return msgspec.structs.replace(
         document,

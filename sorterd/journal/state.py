@@ -1,7 +1,10 @@
 """Where a profile's state is kept."""
 
+import contextlib
 from pathlib import Path
 from typing import NamedTuple
+
+from sorterd.journal import locks
 
 
 class StateFolder(NamedTuple):
@@ -41,7 +44,18 @@ class StateFolder(NamedTuple):
         """Shared by all the profiles of one state directory."""
         return self.root.parent / "daemon.lock"
 
+    def was_used(self) -> bool:
+        """Even with its journal gone: the archive may hold guesses that must not become labels."""
+        return any(path.exists() for path in (self.journal, self.backup, self.model))
+
     def create(self) -> None:
         for folder in (self.root.parent, self.root):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.root.chmod(0o700)
+
+    def remove_drafts(self) -> None:
+        """Clear away what a killed retrain was writing, unless another is at work."""
+        with contextlib.suppress(OSError), locks.hold(self.model_lock, wait=False):
+            for pattern in (f"{self.model.name}.new", "history.draft", "journal-backup.draft*"):
+                for draft in self.root.glob(pattern):
+                    draft.unlink()

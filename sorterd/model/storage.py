@@ -23,7 +23,8 @@ class ModelError(SorterdError):
     """The saved model cannot be used. It is only a cache, so it can be built again."""
 
     def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(f"the model {path} {cause}. `sorterd train --full` builds it again.")
+        self.cause = f"the model {path} {cause}"
+        super().__init__(f"{self.cause}. `sorterd train --full` builds it again.")
 
 
 class _Trailer(msgspec.Struct):

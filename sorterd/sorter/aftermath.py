@@ -1,10 +1,11 @@
 """What follows a batch of moves: further categories, and the user's `after_move` command."""
 
+import contextlib
 import logging
 from collections.abc import Callable, Sequence
 
 from sorterd.config.profile import ProfileSettings
-from sorterd.errors import SorterdError
+from sorterd.errors import SorterdError, StoppedError
 from sorterd.journal import Journal
 from sorterd.sorter.categories import Destinations
 from sorterd.sorter.results import Result
@@ -56,7 +57,8 @@ class Aftermath:
 
         words, names = self._settings.after_move, ("source", "destination", "category")
         for result in moved if has_placeholders(words, names) else moved[:1]:
-            self._pulse()
+            with contextlib.suppress(StoppedError):  # The moves are made: finish the batch.
+                self._pulse()
             facts = result.path, result.destination or "", result.category or ""
             values = dict(zip(names, facts, strict=True))
             run_command("after_move", words, values, self._settings.command_timeout_seconds)

@@ -68,7 +68,7 @@ class Intake:
         return found
 
     def retry_troubled(self, incomplete: bool) -> None:
-        """Give another try to scans, if OCR has changed, and to what seemed incomplete, if asked."""
+        """Try scans again if OCR has changed, and what seemed incomplete if asked."""
         readings, facts = self._journal.readings, self._journal.facts
         if incomplete and readings.any_with(Trouble.INCOMPLETE):
             with self._journal.lock(), self._journal.transaction():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from sorterd.config.profile import ProfileSettings
+from sorterd.documents import Reading
 from sorterd.errors import UsageError
 from sorterd.journal import Journal
 from sorterd.journal.decisions import Decision
@@ -83,6 +84,10 @@ class Planner:
             if (path := self.addresses.path_of(item.folder)) and self._is_still_there(item)
         }
 
+    def case(self, item: Item, reading: Reading, twin: Twin | None) -> Case:
+        document = document_of(item, reading, named=not self._store.holds_mail)
+        return Case(item.id, msgspec.structs.replace(reading, document=document), twin)
+
     def _is_still_there(self, item: Item) -> bool:
         """If not, the arrival is the item itself, dragged back since the scan."""
         if item.folder not in self._listings:
@@ -103,13 +108,11 @@ class Planner:
     def _cases(self, items: Sequence[Item]) -> list[Case]:
         digests = {item.digest for item in items if not item.unread}
         readings, twins = self._journal.readings.get(digests), self.twins(digests)
-        cases = []
-        for item in items:
-            if reading := readings.get(item.digest):
-                document = document_of(item, reading, named=not self._store.holds_mail)
-                reading = msgspec.structs.replace(reading, document=document)
-                cases.append(Case(item.id, reading, twins.get(item.digest)))
-        return cases
+        return [
+            self.case(item, readings[item.digest], twins.get(item.digest))
+            for item in items
+            if item.digest in readings
+        ]
 
     def _step(self, item: Item, location: str, choice: Choice) -> Step:
         if choice.path is not None:

@@ -14,7 +14,7 @@ _TWO_STEP_MOVE_SECONDS = 3600
 
 
 def recognise(survey: Survey, contents: Mapping[Entry, Content], journal: Journal) -> Changes:
-    """Entries that could not be read are left for a later pass, and so are items at their places."""
+    """Entries that could not be read are left for a later pass, as are items at their places."""
     unreadable = {entry[:2] for entry in survey.unexplained if entry not in contents}
     survey.unexplained = [entry for entry in survey.unexplained if entry in contents]
     _match_by_content(survey, contents)

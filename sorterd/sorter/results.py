@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from sorterd.stores.base import Refusal
+from sorterd.terminal import short_path
 
 Action = Literal["moved", "held", "waiting", "failed"]
 
@@ -25,6 +26,18 @@ class Result(NamedTuple):
         """The same item, after a move that did not happen."""
         action: Action = "waiting" if refusal.waiting else "failed"
         return self._replace(action=action, reason=refusal.reason, destination=None)
+
+    def describe(self, dry_run: bool = False) -> str:
+        """One line for a person."""
+        path = short_path(self.path)
+        if self.action == "moved":
+            place = short_path(self.destination) if self.destination else self.category
+            return f"{'would move' if dry_run else 'moved'} {path} to {place}: {self.reason}"
+        if self.action == "held":
+            choices = [name for name, score in self.ranking[:3] if score > 0]
+            suggestions = f". Suggestions: {', '.join(choices)}" if choices else ""
+            return f"held {path}: {self.reason.rstrip('.')}{suggestions}"
+        return f"{'waiting for' if self.action == 'waiting' else 'failed on'} {path}: {self.reason}"
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -16,6 +16,10 @@ class StoreError(SorterdError):
     """The store, or a folder of it, cannot be reached: its contents are unknown, not gone."""
 
 
+class MissingFolderError(StoreError):
+    """The archive or an inbox is not where the config says."""
+
+
 class Folder(NamedTuple):
     name: str
     """The store's own name for it."""

@@ -5,7 +5,17 @@ import os
 from collections.abc import Callable, Container, Iterator, Sequence
 
 from sorterd.errors import UsageError
-from sorterd.stores.base import Content, Entry, Folder, Move, Refusal, Store, StoreError, Watch
+from sorterd.stores.base import (
+    Content,
+    Entry,
+    Folder,
+    MissingFolderError,
+    Move,
+    Refusal,
+    Store,
+    StoreError,
+    Watch,
+)
 from sorterd.stores.files import CHANGED, Settling, objection_to_moving, read_file, refusal_for
 from sorterd.stores.moving import SourceChangedError, move_file, settle_file, sync_directories
 from sorterd.stores.names import is_litter, is_system_folder, is_unfinished, numbered
@@ -148,7 +158,8 @@ class FolderStore(Store):
             roles = {self._archive: "archive"} | dict.fromkeys(self._settings.inboxes, "inbox")
             thing = f"{roles.get(directory, 'folder')} {short_path(directory)}"
             if isinstance(error, FileNotFoundError):
-                raise StoreError(f"{thing} does not exist. Is the share mounted?") from error
+                missing = MissingFolderError if directory in roles else StoreError
+                raise missing(f"{thing} does not exist. Is the share mounted?") from error
             raise StoreError(f"{thing} cannot be listed: {error.strerror}.") from error
 
     def _walk(

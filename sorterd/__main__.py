@@ -1,0 +1,3 @@
+from sorterd.cli.main import main
+
+main()

@@ -1,0 +1,55 @@
+"""`sorterd classify`: what would become of any file."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from sorterd.cli import context
+from sorterd.cli.files import UnreadableError, content_of
+from sorterd.cli.models import working_model
+from sorterd.cli.results import print_results
+
+if TYPE_CHECKING:
+    from sorterd.sorter.results import Result
+    from sorterd.sorter.sorter import Sorter
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@context.json_option
+@context.config_options
+def classify(files: Sequence[str], as_json: bool) -> None:
+    """Rank the folders for each file, and move nothing."""
+    from sorterd.sorter.sorter import Sorter
+
+    with Sorter(context.profile()) as sorter:
+        working_model(sorter)
+        results = _results(sorter, [os.path.abspath(file) for file in files])
+        actions = print_results(results if as_json else _with_rankings(results), as_json, True)
+    context.finish(int(bool(actions["failed"])))
+
+
+def _results(sorter: "Sorter", paths: Sequence[str]) -> Iterator["Result"]:
+    from sorterd.sorter.outsiders import Outsiders
+    from sorterd.sorter.results import Result
+
+    outsiders = Outsiders(sorter)
+    for path in paths:
+        try:
+            content = content_of(path)
+        except UnreadableError as error:
+            yield from outsiders.results()
+            yield Result(path, "failed", error.cause)
+            continue
+        if outsiders.add(path, content):
+            yield from outsiders.results()
+    yield from outsiders.results()
+
+
+def _with_rankings(results: Iterator["Result"]) -> Iterator["Result"]:
+    for result in results:
+        yield result
+        for category, score in result.ranking:
+            context.say(f"  {score:6.3f}  {category}")

@@ -1,0 +1,92 @@
+"""What the commands share: `--config` and `--profile`, before or after the command, and output."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from sorterd.terminal import printable, short_path
+
+if TYPE_CHECKING:
+    from sorterd.config.profile import Profile
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        ctx.meta[f"sorterd.{option.name}"] = value
+
+
+def config_options(command: F) -> F:
+    for name, metavar, text in (
+        ("--profile", "NAME", "The profile, if there are several."),
+        ("--config", "FILE", "In place of $SORTERD_CONFIG or ~/.config/sorterd/config.toml."),
+    ):
+        option = click.option(
+            name, metavar=metavar, help=text, expose_value=False, callback=_remember
+        )
+        command = option(command)
+    return command
+
+
+def config_file() -> Path:
+    from sorterd.config.file import config_path
+
+    return config_path(click.get_current_context().meta.get("sorterd.config"))
+
+
+def profile_name() -> str | None:
+    name: str | None = click.get_current_context().meta.get("sorterd.profile")
+    return name
+
+
+def profiles() -> list["Profile"]:
+    """The one that `--profile` names, or all."""
+    from sorterd.config.file import load_config
+
+    return load_config(config_file()).some(profile_name())
+
+
+def profile() -> "Profile":
+    """The one that `--profile` names, or the only one."""
+    from sorterd.config.file import load_config
+
+    return load_config(config_file()).one(profile_name())
+
+
+def for_each_profile(work: Callable[["Profile"], bool]) -> None:
+    """`work` says whether all went well. One profile's trouble does not stop the next."""
+    from sorterd.errors import SorterdError
+
+    status = 0
+    for each in profiles():
+        try:
+            status = max(status, int(not work(each)))
+        except SorterdError as error:
+            complain(error)
+            status = max(status, error.exit_status)
+    finish(status)
+
+
+def finish(status: int) -> None:
+    sys.stdout.flush()
+    click.get_current_context().exit(status)
+
+
+def say(line: str = "") -> None:
+    """Print one line, whatever names and subjects it holds."""
+    print(printable(line))
+
+
+def complain(trouble: Exception | str) -> None:
+    from sorterd.stores.base import MissingFolderError
+
+    message = f"sorterd: {trouble}"
+    if isinstance(trouble, MissingFolderError):
+        message += f" It is set in {short_path(config_file())}."
+    print(printable(message), file=sys.stderr)

@@ -1,0 +1,33 @@
+"""`sorterd demo`: see it work, without touching anything of your own."""
+
+import contextlib
+from pathlib import Path
+
+import click
+
+from sorterd.cli import context
+from sorterd.errors import UsageError
+from sorterd.terminal import short_path
+
+
+@click.command()
+@click.option(
+    "--keep", type=click.Path(path_type=Path), metavar="DIR", help="Build it here, to stay."
+)
+def demo(keep: Path | None) -> None:
+    """Watch the daemon sort files into a sample archive."""
+    import shlex
+    import tempfile
+
+    from sorterd.demo.show import Show
+
+    if keep and keep.exists() and any(keep.iterdir()):
+        raise UsageError(f"{short_path(keep)} is not empty. Name a new folder for the demo.")
+    place = contextlib.nullcontext(keep) if keep else tempfile.TemporaryDirectory(prefix="sorterd-")
+    with place as root:
+        Show(Path(root).absolute(), context.say).run()
+    if keep:
+        context.say(
+            f"Look around: sorterd --config {shlex.quote(str(keep / 'config.toml'))} status"
+        )
+    context.say("For your own files: sorterd init ~/Documents --inbox ~/Scans")

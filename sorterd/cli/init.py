@@ -1,0 +1,108 @@
+"""`sorterd init`: write a profile, learn its archive, and say how well it will do."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from sorterd.cli import context
+from sorterd.errors import UsageError
+from sorterd.terminal import count_of, short_path
+
+if TYPE_CHECKING:
+    from sorterd.config.profile import Profile
+    from sorterd.sorter.scanner import Scan
+    from sorterd.sorter.sorter import Sorter
+
+_UNREAD_SHOWN = 5
+
+
+@click.command()
+@click.argument("archive", required=False)
+@click.option("--inbox", "inboxes", multiple=True, metavar="DIR", help="Give one for each inbox.")
+@click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Any key of a profile.")
+@click.option("--fresh", is_flag=True, help="Forget the history: all that is filed becomes yours.")
+@context.config_options
+def init(archive: str | None, inboxes: Sequence[str], pairs: Sequence[str], fresh: bool) -> None:
+    """Write the config and learn an archive.
+
+    ARCHIVE is a folder of sorted folders, a Maildir or imaps://user@host. Without it, learn the
+    profiles of a config that you wrote yourself.
+    """
+    from sorterd.config.drafts import draft_profile
+    from sorterd.config.file import write_text
+
+    if archive is None and not inboxes and not pairs:
+        chosen = [context.profile()] if fresh else context.profiles()
+        for profile in chosen:
+            _check(profile, fresh)
+    else:
+        path = context.config_file()
+        text, profile = draft_profile(path, context.profile_name(), archive, inboxes, pairs)
+        _check(profile, fresh)
+        write_text(path, text)
+        context.say(f"Wrote profile {profile.name} to {short_path(path)}.")
+        chosen = [profile]
+    for profile in chosen:
+        _learn(profile, fresh)
+
+
+def _check(profile: "Profile", fresh: bool) -> None:
+    """Refuse what cannot work before anything is written."""
+    from sorterd.journal import Journal, locks
+    from sorterd.sorter.binding import refuse_another_archive
+    from sorterd.stores import open_store
+    from sorterd.stores.base import MissingFolderError
+    from sorterd.stores.reach import unreachable_inboxes
+
+    with contextlib.closing(open_store(profile.settings)) as store:
+        try:
+            for error in unreachable_inboxes(store):
+                raise error
+        except MissingFolderError as error:
+            raise UsageError(str(error)) from error
+        if fresh and locks.is_held(profile.state.daemon_lock):
+            raise UsageError("stop the daemon before `sorterd init --fresh`.")
+        if not fresh and profile.state.was_used():
+            with Journal(profile.state) as journal:
+                refuse_another_archive(journal, profile, store)
+
+
+def _learn(profile: "Profile", fresh: bool) -> None:
+    from sorterd.journal import locks
+    from sorterd.journal.lifecycle import back_up, create_journal
+    from sorterd.model.gate import summary_line
+    from sorterd.sorter.sorter import Sorter
+    from sorterd.training.retraining import train
+
+    if fresh or not profile.state.was_used():
+        create_journal(profile.state)
+    with Sorter(profile) as sorter:
+        scan = sorter.scan(deep=True)
+        sorter.read_archive()
+        run, model = train(profile, sorter.journal, full=True)
+        with locks.hold(profile.state.model_lock):
+            back_up(sorter.journal)
+        context.say(
+            f"Learned {count_of(run.labels, 'document')} in "
+            f"{count_of(len(model.categories), 'folder')} of {short_path(profile.settings.archive)}."
+        )
+        _mention_the_unread(sorter, scan)
+        sorter.learner.catch_up()  # Records how the budget stands, for `status`.
+    if locks.is_held(profile.state.daemon_lock):
+        context.say("The daemon takes this up on `systemctl --user reload sorterd`, or SIGHUP.")
+    else:
+        context.say("Next: `sorterd sort --dry-run` to look, then `sorterd service install`.")
+    context.say(summary_line(profile.settings, model))
+
+
+def _mention_the_unread(sorter: "Sorter", scan: "Scan") -> None:
+    unread = [(sorter.store.locate(entry), why.reason) for entry, why in scan.unlearned.items()]
+    unread += [(sorter.location_of(item), note) for item, note in sorter.journal.unreadable()]
+    if unread:
+        context.say(f"The text of {count_of(len(unread), 'document')} could not be read:")
+    for path, reason in unread[:_UNREAD_SHOWN]:
+        context.say(f"  {short_path(path)}: {reason}")
+    if len(unread) > _UNREAD_SHOWN:
+        context.say(f"  and {len(unread) - _UNREAD_SHOWN:,} more")

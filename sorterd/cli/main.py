@@ -1,0 +1,79 @@
+"""The `sorterd` program: its commands, and how errors reach the user."""
+
+import contextlib
+import importlib
+import os
+import sys
+
+import click
+
+from sorterd import __version__, logs
+from sorterd.cli import context
+from sorterd.errors import SorterdError
+from sorterd.terminal import short_path
+
+COMMANDS = (
+    "demo",
+    "init",
+    "run",
+    "sort",
+    "classify",
+    "text",
+    "train",
+    "undo",
+    "status",
+    "restore",
+    "service",
+    "evaluate",
+    "extract-base",
+)
+"""Each is the function of that name in the module of that name, in the order of `--help`."""
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(importlib.import_module(f"sorterd.cli.{name}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except SorterdError as error:
+            context.complain(error)
+            ctx.exit(error.exit_status)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            thing = f"{short_path(os.fsdecode(error.filename))}: " if error.filename else ""
+            context.complain(f"{thing}{error.strerror or error}.")
+            ctx.exit(1)
+        except MemoryError:
+            context.complain("there is not enough memory.")
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            context.complain("interrupted. Nothing is lost: run it again to go on.")
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="sorterd %(version)s")
+@context.config_options
+def sorterd() -> None:
+    """File documents and mail the way their owner would."""
+    logs.set_up(service=False)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError):  # A closed stream is None.
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sorterd(prog_name="sorterd")

@@ -1,0 +1,25 @@
+"""Getting at a profile's working model from a command."""
+
+from typing import TYPE_CHECKING
+
+from sorterd.cli.context import complain
+
+if TYPE_CHECKING:
+    from sorterd.sorter.learner import Learner
+    from sorterd.sorter.sorter import Sorter
+
+
+def working_model(sorter: "Sorter") -> "Learner":
+    """Up to date with the journal. A saved model that cannot be used is built again."""
+    from sorterd.model.storage import ModelError
+
+    try:
+        sorter.learner.catch_up()
+    except ModelError as error:
+        from sorterd.training.retraining import train
+
+        complain(f"{error.cause}; building it again.")
+        sorter.read_archive()
+        train(sorter.profile, sorter.journal)
+        sorter.learner.catch_up()
+    return sorter.learner

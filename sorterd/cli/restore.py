@@ -1,0 +1,28 @@
+"""`sorterd restore`: go back to the journal's last backup."""
+
+import time
+
+import click
+
+from sorterd.cli import context
+from sorterd.cli.models import working_model
+from sorterd.errors import UsageError
+
+
+@click.command()
+@context.config_options
+def restore() -> None:
+    """Replace a damaged or missing journal with its last backup. No file is moved."""
+    from sorterd.journal import locks
+    from sorterd.journal.lifecycle import restore_journal
+    from sorterd.sorter.sorter import Sorter
+
+    profile = context.profile()
+    if locks.is_held(profile.state.daemon_lock):
+        raise UsageError("stop the daemon before `sorterd restore`.")
+    made = time.strftime("%Y-%m-%d %H:%M", time.localtime(restore_journal(profile.state)))
+    context.say(f"Restored the journal of {made}.")
+    with Sorter(profile) as sorter:
+        sorter.scan(deep=True)
+        working_model(sorter)
+    context.say("What was filed since then counts as sorterd's guess, and is not learned from.")

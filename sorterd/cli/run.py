@@ -1,0 +1,19 @@
+"""`sorterd run`: the daemon."""
+
+import click
+
+from sorterd import logs
+from sorterd.cli import context
+
+
+@click.command()
+@context.config_options
+def run() -> None:
+    """Watch the inboxes and file what arrives, until stopped.
+
+    SIGHUP reloads the config. SIGTERM and Ctrl-C finish the batch in hand and exit.
+    """
+    from sorterd.daemon.service import Service
+
+    logs.set_up(service=True)
+    Service(context.profiles).run()

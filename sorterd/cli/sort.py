@@ -1,0 +1,37 @@
+"""`sorterd sort`: one pass."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from sorterd.cli import context
+from sorterd.cli.models import working_model
+from sorterd.cli.results import print_results
+
+if TYPE_CHECKING:
+    from sorterd.config.profile import Profile
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and move nothing.")
+@click.option("--backlog", is_flag=True, help="Also file mail that is old, read or flagged.")
+@context.json_option
+@context.config_options
+def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
+    """Learn from your moves, then file what is in the inboxes."""
+    from sorterd.sorter.sorter import Sorter
+
+    def one_pass(profile: "Profile") -> bool:
+        with Sorter(profile) as sorter:
+            scan = sorter.scan()
+            for error in scan.unreachable.values():
+                context.complain(error)
+            working_model(sorter)
+            actions = print_results(sorter.sort(scan, dry_run, backlog), as_json, dry_run)
+        if not as_json and (actions or not scan.unreachable):
+            names = {"moved": "to move" if dry_run else "moved"}
+            counts = [f"{n:,} {names.get(action, action)}" for action, n in sorted(actions.items())]
+            context.say(f"{profile.name}: {', '.join(counts) or 'nothing to sort'}.")
+        return not actions["failed"] and not scan.unreachable
+
+    context.for_each_profile(one_pass)

@@ -1,0 +1,82 @@
+"""`sorterd undo`: put what was filed back in its inbox."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from sorterd.cli import context
+from sorterd.cli.results import print_results
+from sorterd.errors import UsageError
+
+if TYPE_CHECKING:
+    from sorterd.journal.items import Item
+    from sorterd.sorter.sorter import Sorter
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="The last N moves.")
+@click.option("--since", metavar="T", help="All since `2h`, `today`, `2026-03-01 14:00`...")
+@context.json_option
+@context.config_options
+def undo(paths: Sequence[str], last: int | None, since: str | None, as_json: bool) -> None:
+    """Put files back in the inbox, where they then stay.
+
+    PATH is where the file is now. With no argument, undo the last move.
+    """
+    from sorterd.sorter import requests
+    from sorterd.sorter.sorter import Sorter
+
+    if bool(paths) + (last is not None) + (since is not None) > 1:
+        raise UsageError("give paths, --last or --since, but only one of them.")
+    start = 0 if since is None else parse_moment(since)
+    unfound, failed = dict.fromkeys(paths), 0
+    for profile in context.profiles() if paths else [context.profile()]:
+        with Sorter(profile) as sorter:
+            sorter.locate_all()
+            if paths:
+                found = {path: item for path in unfound if (item := sorter.item_at(path))}
+                unfound = {path: None for path in unfound if path not in found}
+                items = list(dict.fromkeys(found.values()))
+            else:
+                items = _latest(sorter, -1 if since else last or 1, start)
+                if not items and not as_json:
+                    context.say("There is nothing to undo.")
+            actions = print_results(requests.undo(sorter, items), as_json, dry_run=False)
+            failed += actions.total() - actions["moved"]
+        if paths and not unfound:
+            break
+    for path in unfound:
+        context.complain(f"{path} is not in an archive. Give the path where the file is now.")
+    context.finish(int(bool(failed or unfound)))
+
+
+def parse_moment(text: str) -> float:
+    """A time ago, a day, or a date and time in ISO form. Local time, unless it names a zone."""
+    from sorterd.config.schedule import parse_duration
+
+    words = text.strip().lower()
+    if (seconds := parse_duration(words.removesuffix("ago"))) is not None:
+        return time.time() - seconds
+    midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    if words in ("today", "yesterday"):
+        return (midnight - timedelta(days=words == "yesterday")).timestamp()
+    try:
+        dated = words if "-" in words[:5] else f"{midnight.date()} {words.zfill(5)}"
+        if dated == words or ":" in words:
+            return datetime.fromisoformat(dated.upper()).timestamp()
+    except (ValueError, OverflowError):
+        pass
+    raise UsageError(
+        f"--since {text} is not a time. Write 30m, 2h, 3d, today, yesterday, 14:00, 2026-03-01 "
+        "or '2026-03-01 14:00'."
+    )
+
+
+def _latest(sorter: "Sorter", limit: int, since: float) -> list["Item"]:
+    ids = [move.item for move in sorter.journal.moves.standing(limit, since)]
+    items = sorter.journal.items.get(ids)
+    return [items[key] for key in dict.fromkeys(ids)]

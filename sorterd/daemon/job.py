@@ -1,0 +1,74 @@
+"""The scheduled job: retrain, report, prune the history and back the journal up.
+
+`sorterd train` calls it. The daemon runs this module as a child, with the profile on its input.
+"""
+
+import logging
+import os
+import pickle
+import sys
+import time
+
+from sorterd import logs
+from sorterd.config.profile import Profile
+from sorterd.daemon.notices import Alarms
+from sorterd.errors import SorterdError
+from sorterd.extract.lifetime import die_with
+from sorterd.journal import Journal, locks
+from sorterd.journal.lifecycle import back_up
+from sorterd.training.runs import Run, record_failure
+
+log = logging.getLogger(__name__)
+
+_NICENESS = 10
+
+
+def run_job(profile: Profile, full: bool = False) -> Run:
+    from sorterd.training.retraining import train
+
+    started = time.time()
+    with Journal(profile.state) as journal:
+        try:
+            run, _ = train(profile, journal, full)
+        except Exception as error:
+            if not isinstance(error, SorterdError | OSError | MemoryError):
+                log.exception("%s: a fault in sorterd stopped the retrain", profile.name)
+            return failed(profile, journal, started, str(error) or type(error).__name__)
+        Alarms(profile).set("training", run.headline() if run.result == "rejected" else None)
+        _tidy(profile, journal)
+    return run
+
+
+def failed(profile: Profile, journal: Journal, started: float, cause: str) -> Run:
+    run = Run(started, round(time.time() - started, 3), "failed", cause)
+    with locks.hold(profile.state.model_lock):
+        record_failure(journal, run)
+    Alarms(profile).set("training", run.headline())
+    return run
+
+
+def _tidy(profile: Profile, journal: Journal) -> None:
+    trouble = None
+    try:
+        journal.prune()
+        with locks.hold(profile.state.model_lock):
+            back_up(journal)
+    except (SorterdError, OSError) as error:
+        trouble = f"the journal was not backed up: {error}"
+    Alarms(profile).set("backup", trouble)
+
+
+def main() -> None:
+    parent, profile = pickle.load(sys.stdin.buffer)
+    die_with(parent)
+    os.nice(_NICENESS)
+    logs.set_up(service=True)
+    run = run_job(profile)
+    for line in [run.headline(), *run.figures()] if run.result == "kept" else run.figures():
+        log.info("%s: %s", profile.name, line)
+
+
+if __name__ == "__main__":
+    from sorterd.daemon import job  # Under its own name, so that its log is sorterd's.
+
+    job.main()

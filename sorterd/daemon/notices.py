@@ -1,0 +1,50 @@
+"""Telling the user: alarms go to the log, to `status` and to `notify_command`."""
+
+import contextlib
+import logging
+
+from sorterd.config.profile import Profile
+from sorterd.errors import SorterdError
+from sorterd.journal import Journal
+from sorterd.terminal import printable
+
+log = logging.getLogger(__name__)
+
+
+def notify(profile: Profile, event: str, message: str, path: str = "") -> None:
+    """Run `notify_command`, with the message on its standard input as well."""
+    settings = profile.settings
+    if settings.notify_command:
+        from sorterd.commands import run_command
+
+        message = printable(message)
+        values = {"event": event, "profile": profile.name, "message": message, "path": path}
+        timeout, text = settings.command_timeout_seconds, f"{message}\n".encode()
+        run_command("notify_command", settings.notify_command, values, timeout, text)
+
+
+class Alarms:
+    """Each is announced once, when it is raised, even if the journal cannot be written."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._recorded: dict[str, str | None] = {}
+        self.raised: dict[str, str] = {}
+
+    def set(self, kind: str, message: str | None) -> None:
+        """Raise the alarm of one kind or, with None, clear it."""
+        before = self.raised.pop(kind, None)
+        if message is not None:
+            self.raised[kind] = message
+        if self._recorded.get(kind, "") != message:
+            with (
+                contextlib.suppress(SorterdError, OSError),
+                Journal(self._profile.state) as journal,
+            ):
+                journal.facts.set_alarm(kind, message)
+                self._recorded[kind] = message
+        if message is None and before is not None:
+            log.info("%s: no longer so: %s", self._profile.name, before)
+        elif message is not None and message != before:
+            log.error("%s: %s", self._profile.name, message)
+            notify(self._profile, "alarm", message)

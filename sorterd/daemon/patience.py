@@ -1,0 +1,44 @@
+"""How long to wait before trying again."""
+
+import time
+from collections.abc import Collection, Hashable
+
+_SOONEST_POLL_SECONDS = 0.25
+
+
+class Backoff:
+    """Waits twice as long after each failure of the same thing, from a second up to a limit."""
+
+    def __init__(self, longest: float) -> None:
+        self._longest = longest
+        self._waits: dict[Hashable, tuple[float, float]] = {}
+
+    def fail(self, thing: Hashable) -> None:
+        wait = min(2 * self._waits.get(thing, (0.5, 0))[0], self._longest)
+        self._waits[thing] = wait, time.monotonic() + wait
+
+    def keep_only(self, things: Collection[Hashable]) -> None:
+        self._waits = {thing: wait for thing, wait in self._waits.items() if thing in things}
+
+    def is_due(self, thing: Hashable) -> bool:
+        return thing not in self._waits or self._waits[thing][1] <= time.monotonic()
+
+    def next_in(self) -> float:
+        """Seconds until the next try; the limit if nothing has failed."""
+        now = time.monotonic()
+        soonest = min((due - now for _, due in self._waits.values()), default=self._longest)
+        return min(max(soonest, _SOONEST_POLL_SECONDS), self._longest)
+
+
+class Polling:
+    """Looks at files that are being written: often at first, and less the longer nothing changes."""
+
+    def __init__(self) -> None:
+        self._waiting: frozenset[Hashable] = frozenset()
+        self._since = 0.0
+
+    def next_in(self, waiting: frozenset[Hashable]) -> float:
+        if waiting != self._waiting:
+            self._waiting, self._since = waiting, time.monotonic()
+        unchanged_for = time.monotonic() - self._since
+        return max(_SOONEST_POLL_SECONDS, unchanged_for / 8) if waiting else float("inf")

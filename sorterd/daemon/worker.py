@@ -1,0 +1,129 @@
+"""The thread that sorts one profile, and outlives whatever goes wrong with it."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from sorterd.config.profile import Profile
+from sorterd.daemon.notices import Alarms
+from sorterd.daemon.passes import Passes
+from sorterd.daemon.patience import Backoff
+from sorterd.errors import SorterdError, StoppedError
+from sorterd.model.storage import ModelError
+from sorterd.sorter.sorter import Sorter
+from sorterd.stores.base import StoreError
+from sorterd.terminal import count_of
+
+log = logging.getLogger(__name__)
+
+_BETWEEN_REBUILDS_SECONDS = 600
+
+
+class Worker(threading.Thread):
+    """`rebuild` asks for a new model. `on_change` is called when `status` may have changed."""
+
+    def __init__(
+        self, profile: Profile, rebuild: Callable[[Profile], None], on_change: Callable[[], None]
+    ) -> None:
+        super().__init__(name=f"sort {profile.name}", daemon=True)
+        self.profile = profile
+        self.alarms = Alarms(profile)
+        self._rebuild = rebuild
+        self._on_change = on_change
+        self._woken = threading.Event()
+        self._stopping = threading.Event()
+        self._pause = Backoff(profile.settings.rescan_seconds)
+        self._next_rebuild = 0.0
+        self._pulsed = True
+        self._resting = False
+        self._filed = 0
+        self._said = ""
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """Ask it to end after the batch in hand."""
+        self._stopping.set()
+        self.wake()
+
+    def shows_life(self) -> bool:
+        """Whether it is at rest, or has got any further since the last asking."""
+        pulsed, self._pulsed = self._pulsed, False
+        return self.is_alive() and (pulsed or self._resting)
+
+    def status(self) -> str:
+        trouble = list(self.alarms.raised.values())
+        if trouble:
+            return f"{self.profile.name}: {trouble[0]}"
+        return f"{self.profile.name}: watching, {count_of(self._filed, 'item')} filed since start"
+
+    def run(self) -> None:
+        self.profile.state.remove_drafts()
+        while not self._stopping.is_set():
+            try:
+                self._serve()
+            except StoppedError:
+                return
+            except Exception as error:
+                self._complain(error)
+                self._rest(self._stopping, self._pause.next_in())
+
+    def _serve(self) -> None:
+        with (
+            Sorter(self.profile, self._pulse) as sorter,
+            contextlib.closing(sorter.store.watch(self.wake)) as watch,
+        ):
+            sorter.intake.on_done = self.wake
+            passes = Passes(sorter, self.alarms, self._woken.is_set)
+            while True:
+                self._woken.clear()
+                self._pulse()
+                watch.check()
+                seconds = self._pass(passes)
+                self._filed, passes.filed = self._filed + passes.filed, 0
+                self._rest(self._woken, seconds)
+
+    def _pass(self, passes: Passes) -> float:
+        try:
+            seconds = passes.run()
+        except ModelError as error:
+            if time.monotonic() >= self._next_rebuild:
+                self._next_rebuild = time.monotonic() + _BETWEEN_REBUILDS_SECONDS
+                log.warning("%s: %s; building it again", self.profile.name, error.cause)
+                self._rebuild(self.profile)
+            return self.profile.settings.rescan_seconds
+        except StoreError as error:
+            # The store is kept, since it knows not to send a refused password again.
+            self._complain(error)
+            return self._pause.next_in()
+        self._next_rebuild = 0
+        self._pause.keep_only(())
+        self.alarms.set("sorting", None)
+        return seconds
+
+    def _complain(self, error: Exception) -> None:
+        message = str(error)
+        if not isinstance(error, SorterdError | OSError):
+            message = (
+                f"a fault in sorterd ({type(error).__name__}) has stopped a pass. See the log."
+            )
+            if message != self.alarms.raised.get("sorting"):
+                log.error("%s: unexpected error", self.profile.name, exc_info=error)
+        self.alarms.set("sorting", message)
+        self._pause.fail("sorting")
+
+    def _rest(self, until: threading.Event, seconds: float) -> None:
+        if self._said != self.status():
+            self._said = self.status()
+            self._on_change()
+        self._resting = True
+        until.wait(seconds)
+        self._pulsed, self._resting = True, False
+
+    def _pulse(self) -> None:
+        self._pulsed = True
+        if self._stopping.is_set():
+            raise StoppedError

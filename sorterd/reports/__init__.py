@@ -1,0 +1,1 @@
+"""What sorterd tells about itself."""

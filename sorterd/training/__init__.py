@@ -1,0 +1,1 @@
+"""Making a profile's next model from its journal, and recording how well it does."""

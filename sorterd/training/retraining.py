@@ -1,0 +1,63 @@
+"""One retrain: snapshot the journal, make the next model, and put it in place if it is sound."""
+
+import time
+
+from sorterd import measures
+from sorterd.config.profile import Profile
+from sorterd.journal import Journal, locks
+from sorterd.journal.history import add_to_history
+from sorterd.model import storage
+from sorterd.model.model import Model
+from sorterd.model.retraining import Retrained, retrain
+from sorterd.training.runs import Run, bookmark, brief
+
+
+def train(profile: Profile, journal: Journal, full: bool = False) -> tuple[Run, Model]:
+    """The run, and the model that it made. Sorting goes on meanwhile, with the old one."""
+    with locks.hold(profile.state.model_lock):
+        started, clock = time.time(), time.monotonic()
+        # Before the items are listed: a label given in between is replayed, which does no harm.
+        mark = bookmark(journal)
+        items = journal.items.present()
+        documents = journal.documents(items)
+        previous = _previous(profile, journal)
+        changed = [item.id for item in items if previous and item.taught > previous.revision]
+        made = retrain(profile.settings, documents, previous, changed, full)
+        working = previous is not None and previous.settings == made.model.settings
+        rejected = made.worse and working
+        if not rejected:
+            made.model.revision, made.model.owner = mark[0], journal.id
+            storage.save(made.model, profile.state.model)
+        labels = sum(item.state == "label" and item.id in documents for item in items)
+        run = _measured(made, started, time.monotonic() - clock)._replace(
+            result="rejected" if rejected else "kept", documents=len(documents), labels=labels
+        )
+        add_to_history(profile.state.history, run._asdict())
+        with journal.transaction():
+            if not rejected:
+                journal.facts.set("model_made_at", started)
+                journal.facts.revise()  # What is held deserves another look.
+                mark[0] += 1
+            journal.facts.set("trained", {"at": started, "bookmark": mark})
+    return run, made.model
+
+
+def _previous(profile: Profile, journal: Journal) -> Model | None:
+    try:
+        model = storage.load(profile.state.model)
+    except storage.ModelError:
+        return None
+    return model if model.owner == journal.id else None
+
+
+def _measured(made: Retrained, at: float, seconds: float) -> Run:
+    run = Run(at, round(seconds, 3), "kept", made.reason, made.method)
+    if made.evaluation is None:
+        return run
+    held_out = made.evaluation
+    summary = measures.summarise(held_out.truth, held_out.scores, held_out.categories)
+    return run._replace(
+        held_out=len(held_out.ids),
+        measures=brief(summary | {"accuracy": held_out.accuracy}),
+        previous_accuracy=made.previous_accuracy,
+    )

@@ -1,0 +1,93 @@
+"""What one retrain did, and whether another is called for."""
+
+import contextlib
+from typing import Any, Literal, NamedTuple
+
+from sorterd.errors import SorterdError
+from sorterd.journal import Journal
+from sorterd.journal.history import add_to_history
+from sorterd.terminal import count_of
+
+_MEASURES = ("precision", "recall", "f1", "break_even")
+
+
+class Run(NamedTuple):
+    """One line of the history."""
+
+    at: float
+    seconds: float
+    result: Literal["kept", "rejected", "failed"]
+    reason: str
+    method: Literal["update", "rebuild"] | None = None
+    documents: int = 0
+    labels: int = 0
+    held_out: int = 0
+    """How many documents were kept from a model in order to measure it."""
+    measures: dict[str, Any] | None = None
+    previous_accuracy: float | None = None
+
+    def headline(self) -> str:
+        if self.result == "failed":
+            return f"retraining failed, and the working model stays: {self.reason}"
+        done = "updated the SVD" if self.method == "update" else "built the model afresh"
+        line = f"{done} ({self.reason}) in {self.seconds:.1f} s"
+        line += f": {count_of(self.documents, 'document')}, {self.labels:,} filed by you"
+        if self.result == "rejected" and self.measures:
+            line += (
+                f". It was rejected as clearly worse, {self.measures['accuracy']:.0%} right against"
+                f" {self.previous_accuracy:.0%}, and the working model stays"
+            )
+        return line
+
+    def figures(self) -> list[str]:
+        """Precision, recall, F1 and break-even: micro, macro and for each folder."""
+        if not self.measures:
+            return [] if self.result == "failed" else ["too few new documents to measure it on"]
+        rows = [(f"{name} average", self.measures[name]) for name in ("micro", "macro")]
+        rows += [row for row in self.measures["categories"].items()]
+        return [
+            f"on {count_of(self.held_out, 'document')} that it had not seen, "
+            f"the first choice is right for {self.measures['accuracy']:.1%}",
+            *(
+                ", ".join(f"{key.replace('_', '-')} {row[key]:.3f}" for key in _MEASURES)
+                + f": {name}"
+                for name, row in rows
+            ),
+        ]
+
+
+def brief(summary: dict[str, Any]) -> dict[str, Any]:
+    """The part of `measures.summarise` that the history keeps."""
+
+    def some(figures: dict[str, float]) -> dict[str, float]:
+        kept = ("test_documents", *_MEASURES)
+        return {key: round(figures[key], 4) for key in kept if key in figures}
+
+    tested = {name: row for name, row in summary["categories"].items() if row["test_documents"]}
+    return {
+        "accuracy": summary["accuracy"],
+        "micro": some(summary["micro"]),
+        "macro": some(summary["macro"]),
+        "categories": {name: some(row) for name, row in tested.items()},
+    }
+
+
+def bookmark(journal: Journal) -> list[int]:
+    """Changes with every label, arrival and deletion."""
+    return [journal.facts.revision(), journal.items.last_id(), sum(journal.items.counts().values())]
+
+
+def has_news(journal: Journal) -> bool:
+    """Whether anything has changed since the last retrain that ran to its end."""
+    return bool(journal.facts.get("trained", {}).get("bookmark") != bookmark(journal))
+
+
+def last_trained(journal: Journal) -> float | None:
+    at: float | None = journal.facts.get("trained", {}).get("at")
+    return at
+
+
+def record_failure(journal: Journal, run: Run) -> None:
+    """As far as can be: the cause may well be a full disk."""
+    with contextlib.suppress(OSError, SorterdError):
+        add_to_history(journal.state.history, run._asdict())
