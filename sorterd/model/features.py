@@ -1,6 +1,7 @@
 """The words that a model attends to, their weights and the LSI over them."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,9 +27,10 @@ from sorterd.model.weighting import global_weights, weigh
 SMALL_ARCHIVE = 50
 """With fewer documents, a word seen once is evidence, and so is a word that they all share."""
 
-# About the share of its length that a word keeps in a truncated basis.
+# Enough for a few words of a new folder to outweigh the known words beside them.
 _PROVISIONAL_LENGTH = 0.3
 _INVISIBLE_BELOW = 0.03
+_ROWS_AT_A_TIME = 4096
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Features:
         """The documents folded into the LSI; without one, no columns."""
         if self.lsi is None:
             return np.zeros((counts.shape[0], 0), np.float32)
-        return self.lsi.fold_in(self._lsi_input(counts))
+        return np.vstack([self.lsi.fold_in(batch) for batch in self._lsi_batches(counts)])
 
     def changes(self, rows: Rows) -> tuple[Mask, int]:
         """Which rows it has not seen, and how many of those that it has seen are gone."""
@@ -158,16 +160,23 @@ class Features:
 
     def _with_lsi(self, lsi: Lsi, rows: Rows) -> "Features":
         """Truncation cuts off a small topic that shares no words: its words stay provisional."""
-        documents = self._lsi_input(rows.counts)
-        shown = squared_lengths(lsi.fold_in(documents))
-        lost = rows.labelled & (shown < _INVISIBLE_BELOW**2 * squared_lengths(documents))
-        provisional = column_sums(documents[lost]) == column_sums(documents)
+        invisible = [
+            squared_lengths(lsi.fold_in(batch)) < _INVISIBLE_BELOW**2 * squared_lengths(batch)
+            for batch in self._lsi_batches(rows.counts)
+        ]
+        lost = rows.counts[rows.labelled & np.concatenate(invisible)]
+        provisional = (column_sums(lost) == column_sums(rows.counts))[self.columns]
         lsi.basis[provisional] = _provisional_rows(self.columns[provisional], rows, lsi)
         return replace(self, lsi=lsi, provisional=provisional)
 
     def _lsi_input(self, counts: Sparse) -> Sparse:
-        weighted = self.weighted(counts)
-        return unit_rows(weighted) if self.settings.lsi_unit_length else weighted
+        return sparse.vstack(list(self._lsi_batches(counts)), format="csr")
+
+    def _lsi_batches(self, counts: Sparse) -> Iterator[Sparse]:
+        """In batches, because weighting a whole archive at once makes several copies of it."""
+        for start in range(0, max(counts.shape[0], 1), _ROWS_AT_A_TIME):
+            weighted = self.weighted(counts[start : start + _ROWS_AT_A_TIME])
+            yield unit_rows(weighted) if self.settings.lsi_unit_length else weighted
 
     def _carried_over(self, lsi: Lsi, current: "Features") -> tuple[Mask, Dense]:
         """Which current features the SVD has, and diag(new weight / old weight) U for them all."""

@@ -1,7 +1,6 @@
 """Builds the next model, by SVD update or afresh, and tries it on documents it has not seen."""
 
 import copy
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -9,42 +8,18 @@ from typing import Literal
 import numpy as np
 
 from sorterd.documents import Document
-from sorterd.model.classifiers.base import Scores
 from sorterd.model.features import Features
+from sorterd.model.held_out import HeldOut, clearly_worse, evaluate, newest_rows
 from sorterd.model.matrices import Mask
 from sorterd.model.model import Model
 from sorterd.model.rows import DOCUMENTS_AT_A_TIME, Rows, read_rows, stack
 from sorterd.model.settings import ModelSettings
 from sorterd.model.vocabulary import Vocabulary
 
-_HELD_OUT_SHARE = 0.2
-_MOST_HELD_OUT = 600
 _LEAST_HELD_OUT = 3
 _ENOUGH_TO_COMPARE = 10
 _CHEAP_TO_COMPUTE = 2000
 _MOST_REMOVED_SHARE = 0.1
-_SIGNIFICANCE = 0.01
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """How a model scored documents whose words and labels were both kept from it."""
-
-    ids: list[int]
-    categories: tuple[str, ...]
-    truth: Mask
-    scores: Scores
-
-    @property
-    def right(self) -> Mask:
-        """For each document, whether there is a first choice and it is one of its labels."""
-        first = np.arange(len(self.ids)), self.scores.argmax(axis=1)
-        right: Mask = self.truth[first] & (self.scores[first] > 0)
-        return right
-
-    @property
-    def accuracy(self) -> float:
-        return float(self.right.mean())
 
 
 @dataclass(frozen=True)
@@ -88,12 +63,12 @@ def retrain(
     held, fair = _hold_out(rows, previous, rebuilding=base is None)
     evaluation = baseline = None
     if held.any():
-        rest = rows.only(~held)
-        tried = base.maintained(rest) if base and fair else Features.fit(settings, rest)
         held_out = {key: documents[key] for key in rows.ids[held].tolist()}
-        evaluation = _evaluate(Model(vocabulary, rest, tried), held_out)
+        tried, evaluation = _try(
+            settings, base if fair else None, vocabulary, rows.only(~held), held_out
+        )
         if previous is not None and fair:
-            baseline = _evaluate(_caught_up(previous, documents, changed, held_out), held_out)
+            baseline = evaluate(_caught_up(previous, documents, changed, held_out), held_out)
 
     if base is not None:
         features = (tried if held.any() and fair else base).maintained(rows)
@@ -111,13 +86,6 @@ def retrain(
         previous_accuracy=baseline.accuracy if baseline else None,
         worse=bool(evaluation and baseline and clearly_worse(evaluation.right, baseline.right)),
     )
-
-
-def clearly_worse(right: Mask, right_before: Mask) -> bool:
-    """A one-sided sign test on the documents that just one of two models got right."""
-    lost, won = int((right_before & ~right).sum()), int((right & ~right_before).sum())
-    as_bad = sum(math.comb(lost + won, wins) for wins in range(won + 1))
-    return bool(as_bad / 2 ** (lost + won) < _SIGNIFICANCE)
 
 
 def _why_rebuild(settings: ModelSettings, previous: Model | None, size: int, full: bool) -> str:
@@ -191,31 +159,20 @@ def _hold_out(rows: Rows, previous: Model | None, *, rebuilding: bool) -> tuple[
     avoid.
     """
     none = np.zeros(len(rows), np.bool_)
-    new = _newest(rows, previous.features.changes(rows)[0]) if previous else none
+    new = newest_rows(rows, previous.features.changes(rows)[0]) if previous else none
     if new.sum() >= _ENOUGH_TO_COMPARE or not (rebuilding or len(rows) <= _CHEAP_TO_COMPUTE):
         return new, True
-    newest = _newest(rows, ~none)
+    newest = newest_rows(rows, ~none)
     return newest if newest.sum() >= _LEAST_HELD_OUT else none, False
 
 
-def _newest(rows: Rows, eligible: Mask) -> Mask:
-    """The newest eligible documents of each category: up to a fifth of it, and half of them.
-
-    Folder by folder, because in a copied archive the dates often just follow the folders.
-    """
-    newest = np.zeros(len(rows), np.bool_)
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / max(int(rows.labelled.sum()), 1))
-    order = np.lexsort((rows.ids, np.nan_to_num(rows.dates)))[::-1]
-    for members in rows.labels.T:
-        candidates = order[(members & eligible)[order]]
-        newest[candidates[: min(round(share * members.sum()), (len(candidates) + 1) // 2)]] = True
-    return newest
-
-
-def _evaluate(model: Model, held_out: Mapping[int, Document]) -> HeldOut:
-    documents = list(held_out.values())
-    unknown = sorted({label for each in documents for label in each.labels} - {*model.categories})
-    categories = (*model.categories, *unknown)
-    truth = np.array([[name in each.labels for name in categories] for each in documents])
-    scores = np.pad(model.scores(documents), ((0, 0), (0, len(unknown))))
-    return HeldOut(list(held_out), categories, truth, scores)
+def _try(
+    settings: ModelSettings,
+    base: Features | None,
+    vocabulary: Vocabulary,
+    rest: Rows,
+    held_out: Mapping[int, Document],
+) -> tuple[Features, HeldOut]:
+    """Update `base`, or fit afresh, with all but the held-out documents, and score those."""
+    features = base.maintained(rest) if base else Features.fit(settings, rest)
+    return features, evaluate(Model(vocabulary, rest, features), held_out)

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from sorterd.documents import Document
 from sorterd.model import retraining
+from sorterd.model.held_out import clearly_worse
 from sorterd.model.lsi import Lsi
 from sorterd.model.model import Model
-from sorterd.model.retraining import clearly_worse, retrain
+from sorterd.model.retraining import retrain
 from tests.model.topics import Watched, about, archive, first_choices, knn
 
 SETTINGS = knn(dimensions=8)
