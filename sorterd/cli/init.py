@@ -84,10 +84,8 @@ def _learn(profile: "Profile", fresh: bool) -> None:
         run, model = train(profile, sorter.journal, full=True)
         with locks.hold(profile.state.model_lock):
             back_up(sorter.journal)
-        context.say(
-            f"Learned {count_of(run.labels, 'document')} in "
-            f"{count_of(len(model.categories), 'folder')} of {short_path(profile.settings.archive)}."
-        )
+        learned = count_of(run.labels, "document"), count_of(len(model.categories), "folder")
+        context.say(f"Learned {' in '.join(learned)} of {short_path(profile.settings.archive)}.")
         _mention_the_unread(sorter, scan)
         sorter.learner.catch_up()  # Records how the budget stands, for `status`.
     if locks.is_held(profile.state.daemon_lock):

@@ -31,7 +31,7 @@ class Backoff:
 
 
 class Polling:
-    """Looks at files that are being written: often at first, and less the longer nothing changes."""
+    """Looks at files that are being written: often at first, and less while nothing changes."""
 
     def __init__(self) -> None:
         self._waiting: frozenset[Hashable] = frozenset()

@@ -44,7 +44,7 @@ class Run(NamedTuple):
         if not self.measures:
             return [] if self.result == "failed" else ["too few new documents to measure it on"]
         rows = [(f"{name} average", self.measures[name]) for name in ("micro", "macro")]
-        rows += [row for row in self.measures["categories"].items()]
+        rows += self.measures["categories"].items()
         return [
             f"on {count_of(self.held_out, 'document')} that it had not seen, "
             f"the first choice is right for {self.measures['accuracy']:.1%}",
