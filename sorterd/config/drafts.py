@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from sorterd.config.file import parse_config, read_text, text_with_profile
+from sorterd.config.file import parse_config, path_keys, read_text, text_with_profile
 from sorterd.config.overlaps import is_url
 from sorterd.config.profile import Profile, ProfileSettings
 from sorterd.config.values import parse_assignments
@@ -35,7 +35,7 @@ def draft_profile(
         keys["inboxes"] = list(inboxes if is_url(archive) else map(_absolute, inboxes))
     elif name not in known and "inboxes" not in keys:
         raise UsageError("say where new documents arrive, with --inbox DIR.")
-    keys |= {key: _absolute(value) for key, value in keys.items() if key.endswith("_file")}
+    keys |= {key: _absolute(keys[key]) for key in path_keys(keys)}
     places = {key: keys.pop(key) for key in ("archive", "inboxes") if key in keys}
     try:
         text = text_with_profile(text, name, _as_toml(msgspec.to_builtins(places | keys)))

@@ -124,12 +124,17 @@ def write_text(path: Path, text: str) -> None:
     draft.replace(path)
 
 
+def path_keys(keys: Mapping[str, object]) -> list[str]:
+    """Those that name a file of this machine."""
+    return [key for key in keys if key.endswith("_file") and key != "also_file"]
+
+
 def _profile(name: str, table: object, path: Path, state: Path) -> Profile:
     place = f"{short_path(path)} [profiles.{name}]"
     if not isinstance(table, dict) or not PROFILE_NAME.fullmatch(name):
         raise UsageError(f"{place}: a profile is a table, named with letters, digits, - and _.")
     keys: dict[str, Any] = dict(table)
-    paths = [key for key in keys if key.endswith("_file")]
+    paths = path_keys(keys)
     if not is_url(str(keys.get("archive"))):
         paths += {"archive", "inboxes"} & keys.keys()
     for key in paths:

@@ -40,8 +40,10 @@ class Show:
         with self._daemon(), Journal(state) as self._journal:
             self._say("1. An electricity bill lands in the inbox.")
             self._drop("scan-0001.txt")
+            self._say("")
             self._say("2. Then the minutes of a chess club, which are like nothing in the archive.")
             self._drop("scan-0002.txt")
+            self._say("")
             self._say("3. Then a hotel's invoice.")
             self._correct(self._drop("scan-0003.txt"), "Travel")
             self._say("4. The next hotel invoice arrives.")
@@ -74,6 +76,7 @@ class Show:
                 yield
             finally:
                 daemon.terminate()
+        self._say("")
         self._say("Stopped the daemon.")
 
     def _drop(self, name: str) -> Path:
@@ -91,7 +94,6 @@ class Show:
             choices = ", ".join(category for category, score in decision.ranking[:3] if score > 0)
             suggested = f" Suggestions: {choices}." if choices else ""
             self._say(f"   Held in the inbox: {decision.reason}.{suggested}")
-        self._say("")
         return self._root / place
 
     def _correct(self, path: Path, folder: str) -> None:
