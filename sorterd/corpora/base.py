@@ -36,7 +36,8 @@ def visible(folder: Path) -> list[Path]:
 def parts_of(root: Path) -> dict[Part | None, Path]:
     """The two halves of a corpus whose only folders are `train` and `test`, or else the whole.
 
-    Names may have a prefix, as `20news-bydate-train` has.
+    Names may have a prefix, as `20news-bydate-train` has. Without folders of their own, the two
+    are categories.
     """
     folders = [path for path in visible(root) if path.is_dir()]
     halves: dict[Part | None, Path] = {
@@ -44,6 +45,7 @@ def parts_of(root: Path) -> dict[Part | None, Path]:
         for part in PARTS
         for folder in folders
         if folder.name.lower().removesuffix("ing").rpartition("-")[2] == part
+        and any(map(Path.is_dir, visible(folder)))
     }
     return halves if len(halves) == len(folders) == 2 else {None: root}
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, Literal, NamedTuple
 
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
 from sorterd.corpora.base import Entry
 from sorterd.documents import Document
 from sorterd.errors import SorterdError, UsageError
@@ -83,7 +85,9 @@ def equal_groups(classes: Sequence[str], count: int, random: Random) -> list[lis
 
 def qualified(entries: Sequence[Entry], min_words: int) -> list[Entry]:
     """Those with one label and enough recognised words: of letters, and on no stop list."""
-    stop = stop_words(detect_language(entry.document.text for entry in entries))
+    language = detect_language(entry.document.text for entry in entries)
+    # The model's English list is short, since weighting mutes the rest. Nothing does in a count.
+    stop = ENGLISH_STOP_WORDS if language == "english" else stop_words(language)
 
     def recognised(text: str) -> int:
         return sum(w.isalpha() and w not in stop and not is_noise(w) for w in words(text))

@@ -37,6 +37,7 @@ SURVEY: dict[str, Any] = {
     "language": "english",
     "stemmer": "porter",
     "weighting": "entropy",
+    "selection": "document_frequency",
     "min_document_frequency": 2,
     "dimensions": 200,
     "lsi_unit_length": False,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from sorterd.terminal import count_of, printable
+from sorterd.terminal import printable
 
 Result: TypeAlias = Mapping[str, Any]
 
@@ -21,19 +21,21 @@ _AVERAGED = {
 def report(results: Sequence[Result], *, top_ten_only: bool, confusion: bool) -> str:
     """One classifier in full, or several side by side."""
     first = results[0]
-    sizes = (
-        f"{first['train_documents']:,} training and {count_of(first['test_documents'], 'test document')}"
-        f", categories: {len(first['categories']):,}"
-    )
-    if first["folds"] > 1:
-        sizes += f", each tested in one of {first['folds']} folds"
-    parts = [sizes]
+    parts = [_sizes(first)]
     if len(results) == 1:
         parts += [_categories(first, top_ten_only), _averages(first)]
     parts.append(_comparison(results))
     if confusion:
         parts += map(_confusion, results)
     return "\n\n".join(parts)
+
+
+def _sizes(result: Result) -> str:
+    train, test, folds = (result[key] for key in ("train_documents", "test_documents", "folds"))
+    categories = f"Categories: {len(result['categories']):,}."
+    if folds > 1:
+        return f"{categories} Documents: {test:,}, each tested in one of {folds} folds."
+    return f"{categories} Documents: {train:,} for training, {test:,} for testing."
 
 
 def _categories(result: Result, top_ten_only: bool) -> str:
@@ -46,7 +48,7 @@ def _categories(result: Result, top_ten_only: bool) -> str:
         + [_percent(figures[name][key]) for key in shares]
         for name in sorted(names, key=lambda name: -figures[name]["train_documents"])
     ]
-    return _table(["Category", "Train", "Test", "Recall", "Precision", "Break-even"], rows)
+    return table(["Category", "Train", "Test", "Recall", "Precision", "Break-even"], rows)
 
 
 def _averages(result: Result) -> str:
@@ -57,7 +59,7 @@ def _averages(result: Result) -> str:
         [name, *(_percent(result[average][key]) for key in _AVERAGED.values())]
         for average, name in names.items()
     ]
-    return _table(["Average", *_AVERAGED], rows)
+    return table(["Average", *_AVERAGED], rows)
 
 
 def _comparison(results: Sequence[Result]) -> str:
@@ -82,7 +84,7 @@ def _comparison(results: Sequence[Result]) -> str:
         ]
         for result in results
     ]
-    return _table(heads, rows)
+    return table(heads, rows)
 
 
 def _confusion(result: Result) -> str:
@@ -95,14 +97,14 @@ def _confusion(result: Result) -> str:
             numbers, result["categories"], result["confusion"], strict=True
         )
     ]
-    return _table([f"{result['classifier']}: true \\ chosen", *numbers], rows)
+    return table([f"{result['classifier']}: true \\ chosen", *numbers], rows)
 
 
 def _percent(share: float) -> str:
     return f"{100 * share:.1f}"
 
 
-def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Names on the left, figures aligned to the right."""
     lines = [[printable(cell) for cell in row] for row in (heads, *rows)]
     name_width, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))

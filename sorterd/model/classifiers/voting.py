@@ -68,7 +68,7 @@ class AdaBoost(OneAgainstRest):
 
 
 def _voter(random: np.random.RandomState | None = None) -> DecisionTreeClassifier:
-    """An unpruned tree. Trying random cuts of random words makes the voters differ, and is quick."""
+    """An unpruned tree. Random cuts of random words make the voters differ, and are quick."""
     return DecisionTreeClassifier(
         criterion="entropy", splitter="random", max_features=0.3, random_state=random
     )

@@ -7,6 +7,7 @@ import pytest
 
 from sorterd.documents import Document
 from sorterd.errors import UsageError
+from sorterd.measures import precision_recall_curve
 from sorterd.model import storage
 from sorterd.model.classifiers import METHODS, make_classifier
 from sorterd.model.model import CHEAP_TO_REFIT, Model
@@ -79,9 +80,10 @@ def test_it_learns_single_labels(settings, each):
 def test_one_threshold_separates_many_labels_from_the_rest(settings):
     label_sets = [["bank"], ["garden"], ["music"], ["bank", "garden"]]
     model = Model.fit(settings, archive(label_sets, 30))
-    scores = model.scores([about(*labels) for labels in label_sets])
-    truth = np.array([[name in labels for name in model.categories] for labels in label_sets])
-    assert scores[truth].min() > scores[~truth].max()
+    fresh = list(archive(label_sets, 10, 1000).values())
+    scores = model.scores([Document(text=each.text) for each in fresh])
+    truth = np.array([[name in each.labels for name in model.categories] for each in fresh])
+    assert precision_recall_curve(truth, scores).break_even >= 0.95
 
 
 def test_a_small_folder_is_found_beside_a_large_one(settings):
