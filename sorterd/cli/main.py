@@ -22,6 +22,7 @@ COMMANDS = (
     "train",
     "undo",
     "status",
+    "similar",
     "restore",
     "service",
     "evaluate",

@@ -1,16 +1,17 @@
 """The survey's comparisons in the LSI (2.3.2): of words, of documents, and of one to the other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sorterd.documents import Document
+from sorterd.model.fields import KIND_PREFIX
 from sorterd.model.matrices import Dense, largest, unit_rows
 from sorterd.model.model import Model
-from sorterd.model.vocabulary import KIND_PREFIX
 
 _Rows = NDArray[np.floating[Any]]
 
@@ -34,7 +35,16 @@ class Comparer:
         self.coordinates = (
             model.coordinates if own else self._features.coordinates(model.rows.counts)
         )
-        """V S: a row for each of the model's `ids`."""
+        """V S: a row for each of `ids`."""
+        self.ids = model.ids
+
+    def among(self, documents: Mapping[int, Document]) -> None:
+        """Compare with just these from now on. Only those that the model lacks are read."""
+        kept = [key in documents for key in self.ids]
+        lacking = sorted(set(documents).difference(self.ids))
+        folded = self.fold_in([documents[key] for key in lacking])
+        self.coordinates = np.vstack([self.coordinates[np.flatnonzero(kept)], folded])
+        self.ids = [*compress(self.ids, kept), *lacking]
 
     def fold_in(self, documents: Sequence[Document]) -> Dense:
         """The documents' own rows of V S."""
@@ -65,8 +75,7 @@ class Comparer:
         return list(self._features.counts(self._model.count([Document(text=word)])).indices)
 
     def _documents(self, query: _Rows, vectors: _Rows, count: int) -> list[tuple[int, float]]:
-        ids = self._model.rows.ids
-        return [(int(ids[row]), cosine) for row, cosine in _nearest(query, vectors, count)]
+        return [(self.ids[row], cosine) for row, cosine in _nearest(query, vectors, count)]
 
     def _words(self, query: _Rows, vectors: _Rows, count: int) -> list[tuple[str, float]]:
         spellings = self._model.vocabulary.spellings
