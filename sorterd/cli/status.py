@@ -2,12 +2,15 @@
 
 import json
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from sorterd.cli import context
 from sorterd.terminal import count_of, short_path
+
+_HEALTH = {"fine": "fine", "unknown": "not checked while the daemon is stopped"}
 
 
 @click.command()
@@ -18,44 +21,55 @@ def status(as_json: bool) -> None:
     from sorterd.reports.status import status_of
 
     found = status_of(context.profiles())
+    running = found["daemon_running"]
     if as_json:
         print(json.dumps(found))
     else:
-        context.say(f"The daemon is {'running' if found['daemon_running'] else 'not running'}.")
+        context.say(f"The daemon is {'running' if running else 'not running'}.")
         for profile in found["profiles"]:
             context.say()
-            _print(profile)
+            context.say(f"{profile['name']}: {short_path(profile['archive'])}")
+            for name, value in _lines(profile, running):
+                context.say(f"  {name:8} {value}")
     context.finish(int(any("error" in profile for profile in found["profiles"])))
 
 
-def _print(profile: dict[str, Any]) -> None:
-    context.say(f"{profile['name']}: {short_path(profile['archive'])}")
+def _lines(profile: dict[str, Any], running: bool) -> Iterator[tuple[str, str]]:
     if "error" in profile:
-        context.say(f"  ERROR    {profile['error']}")
+        yield "ERROR", profile["error"]
         return
-    counts, made = profile["counts"], profile["model_made_at"]
-    lines = [
-        ("inbox", f"{short_path(inbox['path'])}: {inbox['trouble'] or 'fine'}")
-        for inbox in profile["inboxes"]
-    ]
-    lines += [
-        (
-            "archive",
-            f"{counts['labels']:,} filed by you in {count_of(counts['folders'], 'folder')}, "
-            f"{counts['guesses']:,} by sorterd",
-        ),
-        (
-            "sorted",
-            f"{counts['filed']:,} filed, {counts['corrected']:,} of them corrected; "
-            f"{counts['held']:,} held now",
-        ),
-        ("budget", profile["budget"]["summary"]),
-        ("model", f"made {_when(made)}" if made else "none yet"),
-        ("retrain", _when(profile["next_retrain_at"]) if profile["next_retrain_at"] else "never"),
-    ]
-    lines += [("ALARM", message) for message in profile["alarms"].values()]
-    for name, value in lines:
-        context.say(f"  {name:8} {value}")
+    counts, made, due = profile["counts"], profile["model_made_at"], profile["next_retrain_at"]
+    for inbox in profile["inboxes"]:
+        yield (
+            "inbox",
+            f"{short_path(inbox['path'])}: {inbox['trouble'] or _HEALTH[inbox['health']]}",
+        )
+    yield (
+        "archive",
+        profile["archive_trouble"]
+        or f"{counts['labels']:,} filed by you in {count_of(counts['folders'], 'folder')}, "
+        f"{counts['guesses']:,} by sorterd",
+    )
+    yield (
+        "sorted",
+        f"{counts['filed']:,} filed, {counts['corrected']:,} of them corrected; "
+        f"{counts['held']:,} held now" + (" (see `sorterd review`)" if counts["held"] else ""),
+    )
+    yield "budget", profile["budget"]["summary"]
+    yield "model", f"made {_when(made)}" if made else "none yet"
+    if due is None:
+        yield "retrain", "never"
+    elif running:
+        yield "retrain", _when(due)
+    else:
+        missed = due < time.time()
+        yield "retrain", "when the daemon starts" if missed else f"{_when(due)}, if the daemon runs"
+    if profile["report"]:
+        yield "report", short_path(profile["report"])
+    for message in profile["alarms"].values():
+        yield "ALARM", message
+    for message in profile["stale_alarms"].values():
+        yield "earlier", f"when the daemon last ran: {message}"
 
 
 def _when(moment: float) -> str:

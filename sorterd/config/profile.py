@@ -52,6 +52,9 @@ class SortingSettings:
     notify_command: tuple[str, ...] = ()
     """Receives each alarm and each report."""
     command_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
+    metrics_file: str | None = None
+    """A textfile for Prometheus's node exporter."""
+    reports_kept: Annotated[int, Meta(ge=1, le=1000)] = 30
     retrain: str = "03:30"
     rescan_seconds: Annotated[float, Meta(ge=0.1, le=86400)] = 60
 

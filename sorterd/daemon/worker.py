@@ -12,6 +12,7 @@ from sorterd.daemon.passes import Passes
 from sorterd.daemon.patience import Backoff
 from sorterd.errors import SorterdError, StoppedError
 from sorterd.model.storage import ModelError
+from sorterd.reports.upkeep import Upkeep
 from sorterd.sorter.sorter import Sorter
 from sorterd.stores.base import StoreError
 from sorterd.terminal import count_of
@@ -35,6 +36,7 @@ class Worker(threading.Thread):
         self._woken = threading.Event()
         self._stopping = threading.Event()
         self._pause = Backoff(profile.settings.rescan_seconds)
+        self._upkeep = Upkeep(profile)
         self._next_rebuild = 0.0
         self._pulsed = True
         self._resting = False
@@ -119,6 +121,7 @@ class Worker(threading.Thread):
         if self._said != self.status():
             self._said = self.status()
             self._on_change()
+        self._upkeep.now_and_then()
         self._resting = True
         until.wait(seconds)
         self._pulsed, self._resting = True, False

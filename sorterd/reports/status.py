@@ -4,11 +4,16 @@ import os
 import time
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 from sorterd.config.overlaps import is_url
 from sorterd.config.profile import Profile
 from sorterd.errors import SorterdError
 from sorterd.journal import Journal, locks
+from sorterd.reports.shelf import reports_of
+
+_KEPT_UP_BY_THE_DAEMON = ("config", "inbox", "moves", "sorting")
+"""Only a running daemon clears these alarms. Any `sorterd train` clears the others."""
 
 
 def status_of(profiles: Sequence[Profile]) -> dict[str, Any]:
@@ -16,29 +21,7 @@ def status_of(profiles: Sequence[Profile]) -> dict[str, Any]:
     return {"daemon_running": running, "profiles": [_profile(p, running) for p in profiles]}
 
 
-def _profile(profile: Profile, running: bool) -> dict[str, Any]:
-    head = {"name": profile.name, "archive": profile.settings.archive}
-    try:
-        with Journal(profile.state) as journal:
-            facts = journal.facts
-            return head | {
-                "inboxes": [
-                    {"path": inbox, "trouble": _trouble(profile, inbox)}
-                    for inbox in profile.settings.inboxes
-                ],
-                "counts": _counts(journal),
-                "budget": facts.get("standing", {"summary": "not known yet"}),
-                "model_made_at": facts.get("model_made_at"),
-                "next_retrain_at": _next_retrain(
-                    profile, facts.get("trained", {}).get("at"), running
-                ),
-                "alarms": facts.alarms(),
-            }
-    except SorterdError as error:
-        return head | {"error": str(error)}
-
-
-def _counts(journal: Journal) -> dict[str, int]:
+def counts_of(journal: Journal) -> dict[str, int]:
     states, tally = journal.items.counts(), journal.decisions.tally()
     return {
         "labels": states.get("label", 0),
@@ -51,12 +34,51 @@ def _counts(journal: Journal) -> dict[str, int]:
     }
 
 
-def _trouble(profile: Profile, inbox: str) -> str | None:
-    if is_url(profile.settings.archive):
-        return None
-    if not os.path.isdir(inbox):
+def _profile(profile: Profile, running: bool) -> dict[str, Any]:
+    settings = profile.settings
+    head = {"name": profile.name, "archive": settings.archive}
+    try:
+        with Journal(profile.state) as journal:
+            facts, counts = journal.facts, counts_of(journal)
+            alarms, trained = facts.alarms(), facts.get("trained", {}).get("at")
+            budget = facts.get("standing", {"summary": "not known yet"})
+            made = facts.get("model_made_at")
+    except SorterdError as error:
+        return head | {"error": str(error)}
+    stale = {k: alarms.pop(k) for k in _KEPT_UP_BY_THE_DAEMON if k in alarms and not running}
+    reports = reports_of(profile.state)
+    return head | {
+        "archive_trouble": None if is_url(settings.archive) else _lack(settings.archive),
+        "inboxes": [_inbox(profile, inbox, alarms, running) for inbox in settings.inboxes],
+        "counts": counts,
+        "budget": budget,
+        "model_made_at": made,
+        "next_retrain_at": _next_retrain(profile, trained, running),
+        "report": str(reports[-1]) if reports else None,
+        "alarms": alarms,
+        "stale_alarms": stale,
+    }
+
+
+def _inbox(profile: Profile, inbox: str, alarms: dict[str, str], running: bool) -> dict[str, Any]:
+    """Of a server, only a running daemon knows anything."""
+    on_server = is_url(profile.settings.archive)
+    if on_server:
+        unlisted = alarms.get("inbox", "")
+        ours = f"/{quote(inbox)}:".lower() in unlisted.lower()
+        trouble = alarms.get("sorting") or (unlisted if ours else None)
+    else:
+        trouble = _lack(inbox)
+    health = "trouble" if trouble else "unknown" if on_server and not running else "fine"
+    return {"path": inbox, "health": health, "trouble": trouble}
+
+
+def _lack(folder: str) -> str | None:
+    if not os.path.isdir(folder):
         return "it does not exist. Is the share mounted?"
-    return None if os.access(inbox, os.R_OK | os.W_OK | os.X_OK) else "permission is lacking"
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        return "you may not both read and write it. `sorterd doctor` says more."
+    return None
 
 
 def _next_retrain(profile: Profile, last: float | None, running: bool) -> float | None:

@@ -1,0 +1,54 @@
+"""`sorterd doctor`: check the installation, and say how to mend it."""
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from sorterd.cli import context
+from sorterd.errors import UsageError
+from sorterd.terminal import count_of
+
+if TYPE_CHECKING:
+    from sorterd.reports.doctor.finding import Finding
+
+
+@click.command()
+@context.json_option
+@context.config_options
+def doctor(as_json: bool) -> None:
+    """Check the config, folders, login and unit, and say how to mend them."""
+    from sorterd.reports.doctor import examine
+    from sorterd.reports.doctor.finding import Finding
+
+    try:
+        profiles = context.profiles()
+    except UsageError as error:
+        findings: list[tuple[str | None, Finding]] = [
+            (None, Finding("config", "problem", str(error)))
+        ]
+        status = error.exit_status
+    else:
+        findings = list(examine(context.config_file(), profiles))
+        status = int(any(finding.level == "problem" for _, finding in findings))
+    if as_json:
+        print(json.dumps({"findings": [{"profile": name, **f._asdict()} for name, f in findings]}))
+    else:
+        _print(findings)
+    context.finish(status)
+
+
+def _print(findings: list[tuple[str | None, "Finding"]]) -> None:
+    heading = None
+    for name, (check, level, message, remedy) in findings:
+        if name != heading:
+            heading = name
+            context.say()
+            context.say(f"Profile {name}")
+        context.say(f"{level if level == 'ok' else level.upper():8} {check:12} {message}")
+        if remedy:
+            context.say(f"{'':8} {'to mend:':12} {remedy}")
+    levels = [finding.level for _, finding in findings]
+    found = [count_of(levels.count(bad), bad) for bad in ("problem", "warning") if bad in levels]
+    context.say()
+    context.say(f"{' and '.join(found)}." if found else "All is well.")

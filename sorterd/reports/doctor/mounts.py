@@ -1,0 +1,30 @@
+"""Which filesystem a path is on."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+TABLE = Path("/proc/self/mounts")
+_REMOTE = re.compile(r"nfs4?|cifs|smb3|9p|ceph|afs|davfs|fuse\.(sshfs|rclone|gvfsd-fuse|glusterfs)")
+
+
+class Mount(NamedTuple):
+    point: str
+    kind: str
+    read_only: bool
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(_REMOTE.fullmatch(self.kind))
+
+
+def mount_of(path: str | Path) -> Mount:
+    """The deepest mount above it and, of several there, the last, which hides the others."""
+    real, found = Path(os.path.realpath(path)), Mount("/", "unknown", False)
+    for line in TABLE.read_bytes().splitlines():
+        _, escaped, kind, options, *_ = line.split(b" ")
+        point = os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda m: bytes([int(m[1], 8)]), escaped))
+        if real.is_relative_to(point) and len(point) >= len(found.point):
+            found = Mount(point, os.fsdecode(kind), b"ro" in options.split(b","))
+    return found

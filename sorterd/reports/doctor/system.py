@@ -1,0 +1,95 @@
+"""What the daemon needs of the system: a unit that starts it, and inotify watches."""
+
+import getpass
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sorterd.config.file import base_directory
+from sorterd.config.overlaps import is_url
+from sorterd.config.profile import Profile
+from sorterd.journal import locks
+from sorterd.journal.state import StateFolder
+from sorterd.reports.doctor.finding import Finding
+from sorterd.stores.maildir.recognising import is_maildir
+from sorterd.terminal import short_path
+
+INOTIFY = Path("/proc/sys/fs/inotify")
+SYSTEM_UNITS = Path("/etc/systemd/system")
+LINGERING = Path("/var/lib/systemd/linger")
+
+_WORD = re.compile(rb'"([^"]*)"|(\S+)')
+
+
+def check_unit(config: Path, state: StateFolder) -> Finding:
+    """From the files that `systemctl enable` makes, so it needs no session with systemd."""
+    user, running = getpass.getuser(), locks.is_held(state.daemon_lock)
+    unit = base_directory("XDG_CONFIG_HOME", "~/.config") / "systemd/user/sorterd.service"
+    name, systemctl, install = "sorterd", "systemctl --user", "sorterd service install"
+    if own := unit.exists():
+        enabled = any(unit.parent.glob("*.wants/sorterd.service"))
+    else:
+        unit, name = SYSTEM_UNITS / "sorterd@.service", f"sorterd@{user}"
+        enabled = any(SYSTEM_UNITS.glob(f"*.wants/{name}.service"))
+        if not unit.exists():
+            message = "no unit is installed, so the daemon does not start by itself"
+            return Finding("unit", "warning", message, install)
+        systemctl, install = "sudo systemctl", f"sudo {install} --system"
+    shown, (program, *words) = short_path(unit), _start_of(unit) or [""]
+    if not program or (os.path.isabs(program) and not os.access(program, os.X_OK)):
+        message = f"{shown} starts {program or 'nothing'}, which is not there"
+        return Finding("unit", "problem", message, f"{install}; {systemctl} daemon-reload")
+    theirs = dict(zip(words, words[1:], strict=False)).get("--config")
+    if theirs and os.path.realpath(theirs) != os.path.realpath(config):
+        message = f"{shown} serves another config, {short_path(theirs)}"
+        return Finding("unit", "warning", message, f"To serve this one: {install}")
+    if not enabled:
+        remedy = f"{systemctl} enable --now {name}"
+        return Finding("unit", "warning", f"{shown} is not enabled", remedy)
+    if not running:
+        log = f"journalctl {'--user ' * own}-u {name}"
+        message = f"{shown} is enabled, but the daemon is not running"
+        return Finding("unit", "problem", message, f"See {log}, then: {systemctl} start {name}")
+    if own and not (LINGERING / user).exists():
+        message = "the daemon runs only while you are logged in"
+        return Finding("unit", "warning", message, "loginctl enable-linger")
+    return Finding("unit", "ok", f"{shown} is enabled, and the daemon is running")
+
+
+def _start_of(unit: Path) -> list[str]:
+    """The words of the last ExecStart, as `service install` quotes them."""
+    lines = re.findall(rb"^ExecStart=(.*)", unit.read_bytes(), re.MULTILINE)
+    return [
+        os.fsdecode(re.sub(rb"\\x(\w\w)|([%$])\2", _unescaped, quoted or bare))
+        for line in lines[-1:]
+        for quoted, bare in _WORD.findall(line)
+    ]
+
+
+def _unescaped(match: re.Match[bytes]) -> bytes:
+    return match[2] or bytes([int(match[1], 16)])
+
+
+def check_inotify(profiles: Sequence[Profile]) -> Iterator[Finding]:
+    """A watch for each directory, and an instance for each root."""
+    roots: dict[str, bool] = {}
+    for settings in (each.settings for each in profiles if not is_url(each.settings.archive)):
+        roots |= {inbox: settings.recursive or is_maildir(inbox) for inbox in settings.inboxes}
+        roots[settings.archive] = True
+    if not roots:
+        return
+    watches = sum(sum(1 for _ in os.walk(root)) if deep else 1 for root, deep in roots.items())
+    for thing, needed in (("watches", watches), ("instances", len(roots))):
+        limit = int((INOTIFY / f"max_user_{thing}").read_text())
+        message = f"it needs {needed:,} of the {limit:,} {thing} that your programs share"
+        if 2 * needed <= limit:
+            yield Finding("inotify", "ok", message)
+        else:
+            yield Finding(
+                "inotify",
+                "warning",
+                f"{message}; without them, changes are noticed only by the timer",
+                f"echo fs.inotify.max_user_{thing}={limit + 4 * needed} | sudo tee -a "
+                "/etc/sysctl.d/90-sorterd.conf && sudo sysctl --system",
+            )

@@ -1,0 +1,93 @@
+"""The kept reports: a bounded number, in which no deleted document's words linger.
+
+Only the newest report quotes documents, and only for as long as the journal has their text.
+"""
+
+import json
+import os
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from sorterd.journal import Journal, locks
+from sorterd.journal.state import StateFolder
+
+Report = dict[str, Any]
+
+FORMAT = 1
+_NAME = re.compile(r"report-(\d{6,})-[\d-]+\.html")
+_QUOTING = ("misfiled", "duplicates", "new_folders")
+
+
+def reports_of(state: StateFolder) -> list[Path]:
+    """The HTML files, oldest first. They go by their numbers, since clocks can be set back."""
+    return sorted((p for p in state.reports.glob("*") if _NAME.fullmatch(p.name)), key=_number)
+
+
+def read_report(path: Path) -> Report | None:
+    """What an HTML file was made from; None if that is gone, damaged or of another format."""
+    try:
+        report = json.loads(path.with_suffix(".json").read_bytes())
+    except (OSError, ValueError):
+        return None
+    return report if isinstance(report, dict) and report.get("format") == FORMAT else None
+
+
+def shelve(state: StateFolder, report: Report, keep: int) -> Path:
+    with locks.hold(state.root / "reports.lock"):
+        state.reports.mkdir(mode=0o700, exist_ok=True)
+        earlier = reports_of(state)
+        for path in earlier[: max(0, len(earlier) + 1 - keep)]:
+            _remove(path)
+        if earlier:
+            _quote_only(earlier[-1], None)
+        number = _number(earlier[-1]) + 1 if earlier else 1
+        day = time.strftime("%Y-%m-%d", time.localtime(report["at"]))
+        path = state.reports / f"report-{number:06}-{day}.html"
+        _write(path, report)
+    return path
+
+
+def withdraw_deleted(journal: Journal) -> None:
+    """Take out of the newest report whatever it quotes from documents that have gone."""
+    with locks.hold(journal.state.root / "reports.lock"):
+        for path in reports_of(journal.state)[-1:]:
+            _quote_only(path, journal)
+
+
+def _quote_only(path: Path, journal: Journal | None) -> None:
+    """Keep the advice whose documents this journal still has; with no journal, none."""
+    report = read_report(path)
+    if report is None:
+        _remove(path)  # There is no telling what it quotes.
+        return
+    advice = report["advice"]
+    quoted = {digest for kind in _QUOTING for entry in advice[kind] for digest in entry["digests"]}
+    known = journal.readings.known(map(bytes.fromhex, quoted)) if journal else ()
+    if gone := quoted.difference(digest.hex() for digest in known):
+        for kind in _QUOTING:
+            kept = [entry for entry in advice[kind] if gone.isdisjoint(entry["digests"])]
+            advice["withdrawn"] += len(advice[kind]) - len(kept)
+            advice[kind] = kept
+        _write(path, report)
+
+
+def _write(path: Path, report: Report) -> None:
+    from sorterd.reports.page import render
+
+    draft = path.with_name("draft")
+    files = {path.with_suffix(".json"): json.dumps(report, allow_nan=False), path: render(report)}
+    for target, text in files.items():
+        with open(os.open(draft, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600), "wb") as file:
+            file.write(text.encode())
+        draft.replace(target)
+
+
+def _remove(path: Path) -> None:
+    path.with_suffix(".json").unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
+
+
+def _number(path: Path) -> int:
+    return int(path.name.split("-")[1])
