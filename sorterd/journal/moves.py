@@ -65,6 +65,18 @@ class Moves:
             limit,
         )
 
+    def latest(self, before: int, limit: int, only_guesses: bool) -> list[tuple[int, int, float]]:
+        """(move, item, time) of each item's last move, newest first, from below a move's id."""
+        return self._database.rows(
+            "SELECT moves.id, item, at FROM moves JOIN items ON items.id = item "
+            "WHERE moves.id < ? AND gone_at IS NULL AND (state = 'guess' OR NOT ?) AND moves.id = "
+            "(SELECT max(id) FROM moves AS own WHERE own.item = moves.item AND own.done) "
+            "ORDER BY moves.id DESC LIMIT ?",
+            before,
+            only_guesses,
+            limit,
+        )
+
     def remove_done(self, before: float) -> None:
         self._database.rows("DELETE FROM moves WHERE done AND at < ?", before)
 
