@@ -23,6 +23,7 @@ StemmerName = Literal["snowball", "porter", "none"]
 
 _SAMPLE_DOCUMENTS = 200
 _SAMPLE_CHARACTERS = 2000
+_FULL_VOTE = 50
 _PROSE = re.compile(r"[^\s\d!-@\[-`{-~]+")
 _BY_SCRIPT = {"ARMENIAN": "armenian", "DEVANAGARI": "hindi", "TAMIL": "tamil"}
 _BY_CODE = {
@@ -52,7 +53,8 @@ def detect_language(texts: Iterable[str]) -> str:
     for text in openings[:: len(openings) // _SAMPLE_DOCUMENTS + 1]:
         # Its models know running text, so they are not shown numbers and punctuation.
         prose = " ".join(_PROSE.findall(text))
-        votes[_language_of(prose)] += len(prose)
+        # A few words are a poor witness, but long texts must not outvote the many.
+        votes[_language_of(prose)] += min(len(prose), _FULL_VOTE)
     return max(votes, key=votes.__getitem__, default="none")
 
 

@@ -1,5 +1,6 @@
 """Array types, and the few matrix operations that several stages share. Rows are documents."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,8 @@ Positions: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 _ENTRIES_AT_A_TIME = 1 << 22
+# How many dense multiply-adds cost as much as one sparse one.
+_DENSE_ADVANTAGE = 400
 
 
 def with_values(matrix: Sparse, values: NDArray[Any]) -> Sparse:
@@ -25,6 +28,10 @@ def widened(matrix: Sparse, width: int) -> Sparse:
     """The matrix with empty columns added on the right."""
     parts = matrix.data, matrix.indices, matrix.indptr
     return sparse.csr_array(parts, shape=(matrix.shape[0], width))
+
+
+def one_below_another(matrices: Sequence[Sparse], width: int) -> Sparse:
+    return sparse.vstack([widened(matrix, width) for matrix in matrices], format="csr")
 
 
 def column_sums(matrix: Sparse, values: NDArray[Any] | None = None) -> NDArray[np.float64]:
@@ -70,3 +77,17 @@ def largest(values: NDArray[Any], count: int) -> Positions:
     chosen = np.sort(np.argpartition(values, first, axis=1)[:, first:], axis=1)
     order = np.argsort(-np.take_along_axis(values, chosen, axis=1), axis=1, kind="stable")
     return np.take_along_axis(chosen, order, axis=1)
+
+
+def inner_products(left: Sparse, right: Sparse) -> Dense:
+    """left right', with the columns that many rows share multiplied as dense matrices."""
+    pair = one_below_another([left, right], max(left.shape[1], right.shape[1]))
+    columns, places = np.unique(pair.indices, return_inverse=True)
+    pair = sparse.csr_array((pair.data, places, pair.indptr), (pair.shape[0], len(columns)))
+    left, right = pair[: left.shape[0]], pair[left.shape[0] :]
+    meetings = column_sums(left) * column_sums(right)
+    crowded = meetings * _DENSE_ADVANTAGE > left.shape[0] * right.shape[0]
+    products: Dense = left[:, crowded].toarray() @ right[:, crowded].toarray().T
+    rare = ~crowded & (meetings > 0)
+    products += (left[:, rare] @ right[:, rare].T).toarray()
+    return products

@@ -3,24 +3,31 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from sorterd.documents import Document
+from sorterd.model.blend import Blend, Described
+from sorterd.model.blend.weights import Weights
 from sorterd.model.classifiers import make_classifier
-from sorterd.model.classifiers.base import Classifier, Scores, Vectors
+from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
 from sorterd.model.features import Features
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums, largest
-from sorterd.model.rows import Rows, read_rows, stack
+from sorterd.model.fields import Field
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums
+from sorterd.model.rows import Rows, read_rows, rows_of, stack
+from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
-from sorterd.model.trials import Trial
+from sorterd.model.trials import Rehearsal, Trial, folds, rankings
 from sorterd.model.verdicts import Ranking
-from sorterd.model.vocabulary import TermCounter, Vocabulary, kind_term
+from sorterd.model.vocabulary import TermCounter, Vocabulary
 
-RANKED = 5
 CHEAP_TO_REFIT = 200
 """Up to this many documents, fitting afresh takes a few milliseconds."""
 _STRANGE_BELOW = 0.25
+_MOST_WORDS_REMEMBERED = 150_000
+# Trials and tuning are done again once the labels have grown or shrunk by this factor.
+_STALE_AFTER = 1.5
 
 
 class Model:
@@ -31,23 +38,32 @@ class Model:
         self.revision = 0
         self.owner = ""
         """The caller's bookmarks, saved with the model: how far it has read, and in what."""
-        self.trials: list[Trial] = []
         self._vocabulary = vocabulary
         self._rows = rows
         self._features = features
         self._coordinates: Dense | None = None
         self._classifier: Classifier | None = None
+        self._behind = False
+        """Whether the rows or features have changed since the classifier last saw them."""
         self._classified = 0
         """How many of the labelled rows the classifier has taken in."""
+        self._tuned: Weights | None = None
+        self._trials: list[Trial] | None = None
+        self._studied = int(rows.labelled.sum())
+        """How many labels the tuning and the trials had."""
         self._learned: list[Rows] = []
         self._forgotten: set[int] = set()
+        self._counter: TermCounter | None = None
 
     @classmethod
     def fit(cls, settings: ModelSettings, documents: Mapping[int, Document]) -> "Model":
         """Read each document once. One without labels counts in the LSI but does not vote."""
         vocabulary = Vocabulary(settings.language, settings.stemmer)
-        rows = read_rows(documents.items(), vocabulary)
+        rows = read_rows(documents.items(), vocabulary, Meanings(settings.semantic_model))
         return cls(vocabulary, rows, Features.fit(settings.for_model(), rows))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_counter": None}
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -81,90 +97,162 @@ class Model:
             self._coordinates = self._features.coordinates(self._rows.counts)
         return self._coordinates
 
+    @property
+    def trials(self) -> list[Trial]:
+        """How it ranked archived documents that were hidden from it, oldest first."""
+        self._catch_up()
+        if self._trials is None:
+            classifier = self.classifier()
+            if isinstance(classifier, Blend):
+                self._trials = classifier.trials
+            else:
+                tried = (self._try(*fold) for fold in folds(self._rows)) if classifier else ()
+                self._trials = [trial for fold in tried for trial in fold]
+        return self._trials
+
     def learn(self, documents: Mapping[int, Document]) -> None:
         """Fold the documents in, each in place of any with the same id."""
         if documents:
-            self._learned.append(read_rows(documents.items(), self._vocabulary))
+            meanings = Meanings(self.settings.semantic_model, self._rows)
+            self._learned.append(read_rows(documents.items(), self._vocabulary, meanings))
             self._forgotten.difference_update(self._learned[-1].ids.tolist())
+            self._counter = None
 
     def forget(self, ids: Iterable[int]) -> None:
-        """Drop the documents, and the terms that only they had. Unknown ids are ignored."""
+        """Drop the documents. Their terms go at the next retrain. Unknown ids are ignored."""
         self._forgotten.update(ids)
 
     def copy(self) -> "Model":
         """A model that learns and forgets without changing this one."""
         twin = copy.copy(self)
-        twin.trials = list(self.trials)
         twin._vocabulary = copy.copy(self._vocabulary)
         twin._learned, twin._forgotten = list(self._learned), set(self._forgotten)
-        twin._classifier = None
+        is_blend = isinstance(self._classifier, Blend)
+        twin._classifier = copy.copy(self._classifier) if is_blend else None
         return twin
+
+    def carry_on_from(self, earlier: "Model") -> None:
+        """Keep what does not depend on the SVD, from a model whose terms have the same columns."""
+        earlier._catch_up()
+        self._tuned, self._trials, self._studied = earlier._tuned, earlier._trials, earlier._studied
+        if isinstance(earlier._classifier, Blend):
+            self._classifier, self._behind = copy.copy(earlier._classifier), True
+        self._drop_stale_studies()
+
+    def read(self, documents: Sequence[Document]) -> Rows:
+        """The documents as rows, with columns beyond the vocabulary's for unknown terms."""
+        vocabulary = self.vocabulary
+        if self._counter is None or len(self._counter) > _MOST_WORDS_REMEMBERED:
+            self._counter = TermCounter(vocabulary, grow=False)
+        meanings = Meanings(self.settings.semantic_model)
+        return rows_of(dict(enumerate(documents)), self._counter, meanings)
 
     def count(self, documents: Sequence[Document]) -> Sparse:
         """The documents' known terms, in the columns of `rows.counts`."""
-        return TermCounter(self.vocabulary, grow=False).count(documents)
+        counted = TermCounter(self.vocabulary, grow=False).count(documents)
+        return counted.counts[:, : len(self._vocabulary)]
 
     def scores(self, documents: Sequence[Document]) -> Scores:
         """Documents by categories. A document with no known words scores 0 for all."""
-        counts = self.count(documents)
-        scores = np.zeros((len(documents), len(self.categories)), np.float32)
-        known = self._has_known_words(documents, counts)
-        if known.any() and (classifier := self.classifier()):
-            scores[known] = classifier.scores(self._vectors(counts[known]))
-        return scores
+        return self.opinion(self.read(documents)).scores
 
     def rank(self, documents: Sequence[Document]) -> list[Ranking]:
-        """The best categories of each, with the best score and its lead as the signals."""
-        scores, categories = self.scores(documents), self.categories
-        if not categories:
-            return [Ranking([], (0.0, 0.0)) for _ in documents]
-        best = largest(scores, RANKED)
-        rankings = []
-        for columns, top in zip(
-            best.tolist(), np.take_along_axis(scores, best, axis=1).tolist(), strict=True
-        ):
-            named = [(categories[at], score) for at, score in zip(columns, top, strict=True)]
-            rankings.append(Ranking(named, (top[0], top[0] - sum(top[1:2]))))
-        return rankings
+        opinion = self.opinion(self.read(documents))
+        return rankings(opinion, self.categories, np.count_nonzero(self._rows.labels, axis=0))
+
+    def opinion(self, rows: Rows) -> Opinion:
+        classifier = self.classifier()
+        scores = np.zeros((len(rows), len(self.categories)), np.float32)
+        likeness = np.zeros(len(rows), np.float32)
+        known = self._recognises(rows)
+        if classifier and known.any():
+            scores[known], likeness[known] = classifier.opinion(self._vectors(rows.only(known)))
+        return Opinion(scores, likeness)
 
     def classifier(self) -> Classifier | None:
         """The classifier, fitted to every label; None while there is nothing to fit it to."""
-        rows, features = self.rows, self.features
-        labelled = rows.labelled
-        if not labelled.any() or not features.weights.any():
+        self._catch_up()
+        if self._classifier is not None and not self._behind:
+            return self._classifier
+        rows, labelled = self._rows, self._rows.labelled
+        if not labelled.any() or not self._features.weights.any():
+            self._classifier = None
             return None
-        if self._classifier is None or self._classified < labelled.sum():
-            in_lsi = self.settings.space == "lsi"
-            vectors = self.coordinates[labelled] if in_lsi else self._vectors(rows.counts[labelled])
-            classifier = self._classifier or make_classifier(self.settings)
-            if self._classifier is None:
-                classifier.fit(vectors, rows.labels[labelled])
-            else:
-                classifier.extend(vectors, rows.labels[labelled], self._classified)
-            self._classifier, self._classified = classifier, vectors.shape[0]
-        return self._classifier
+        if self.settings.space == "lsi":
+            vectors = self.coordinates[labelled]
+        else:
+            # The blend shares the model's rows, and picks out the labelled ones itself.
+            vectors = self._vectors(
+                rows if self.settings.space == "fields" else rows.only(labelled)
+            )
+        classifier = self._classifier or make_classifier(self.settings)
+        if isinstance(classifier, Blend):
+            classifier.weights = self._tuned
+        if self._classifier is None:
+            classifier.fit(vectors, rows.labels[labelled])
+        elif isinstance(classifier, Blend) or self._classified < labelled.sum():
+            classifier.extend(vectors, rows.labels[labelled], self._classified)
+        if isinstance(classifier, Blend):
+            self._tuned = classifier.weights
+        self._classifier, self._classified, self._behind = classifier, int(labelled.sum()), False
+        return classifier
 
-    def _vectors(self, counts: Sparse) -> Vectors:
+    def drop_unused_terms(self) -> None:
+        """Leave no trace of the words that only forgotten documents had."""
+        rows = self.rows
+        used = column_sums(rows.counts) > 0
+        used[rows.fields.indices // len(Field)] = True
+        if used.all():
+            return
+        blend = self.classifier() if isinstance(self._classifier, Blend) else None
+        self._vocabulary, self._counter = self._vocabulary.only(used), None
+        fields = rows.fields[:, used.repeat(len(Field))]
+        self._rows = replace(rows, counts=rows.counts[:, used], fields=fields)
+        self._features = self._features.only(used)
+        self._classifier = blend
+        if isinstance(blend, Blend):
+            blend.drop_terms(used, self._vectors(self._rows))
+
+    def _vectors(self, rows: Rows) -> Vectors:
+        if self.settings.space == "fields":
+            return Described(rows, self._features)
         if self.settings.space == "counts":
-            return self._features.counts(counts)
+            return self._features.counts(rows.counts)
         if self.settings.space == "weighted":
-            return self._features.weighted(counts)
-        return self._features.coordinates(counts)
+            return self._features.weighted(rows.counts)
+        return self._features.coordinates(rows.counts)
+
+    def _try(self, hidden: Positions, fitted: Mask, in_time: bool) -> list[Trial]:
+        rest = self._rows.only(fitted)
+        model = Model(self._vocabulary, rest, Features.fit(self.settings, rest))
+        opinion = model.opinion(self._rows.at(hidden))
+        rehearsal = Rehearsal(hidden, opinion, rest.labels.sum(axis=0), in_time)
+        return rehearsal.trials(self._rows, rest.categories)
 
     def _known_terms(self, counts: Sparse) -> Positions:
         """For each document, how many of its terms are features that carry weight."""
         known: Positions = np.diff(counts[:, self._features.telling].indptr)
         return known
 
-    def _has_known_words(self, documents: Sequence[Document], counts: Sparse) -> Mask:
+    def _recognises(self, rows: Rows) -> Mask:
         """Its kind can place a photo or a zip file, but not a text whose words are all new."""
-        known = self._known_terms(counts)
-        for row in np.flatnonzero(known == 1).tolist():
-            document = documents[row]
-            kind = self._vocabulary.columns.get(kind_term(document), -1)
-            if document.name and document.text.strip() and kind in self._features.telling:
-                known[row] = 0
-        return known > 0
+        terms, fields = np.divmod(rows.fields.indices, len(Field))
+
+        def entries(counted: Mask) -> Positions:
+            found: Positions = np.diff(np.append(0, np.cumsum(counted))[rows.fields.indptr])
+            return found
+
+        if self.settings.space == "fields":
+            known = np.diff(rows.counts[:, : len(self._vocabulary)].indptr)
+            known += entries((terms < len(self._vocabulary)) & (fields > Field.KIND))
+            known += 2 * rows.meanings.any(axis=1)
+            usable = terms < len(self._vocabulary)
+        else:
+            known = self._known_terms(rows.counts)
+            usable = np.isin(terms, self._features.telling)
+        has_text = entries(fields == Field.OPENING) > 0
+        recognised: Mask = known > entries((fields == Field.KIND) & usable) * has_text
+        return recognised
 
     def _catch_up(self) -> None:
         """Apply what was learned and forgotten since the last question."""
@@ -174,8 +262,10 @@ class Model:
         merged = stack([self._rows, *self._learned], len(self._vocabulary))
         kept = _last_occurrences(merged) & ~np.isin(merged.ids, list(self._forgotten))
         if self._rows.labelled[~kept[:before]].any():
-            self._classifier = None
+            self._refit_unless_blend()
         self._rows, first_new = merged.only(kept), int(kept[:before].sum())
+        self._learned, self._forgotten, self._behind = [], set(), True
+        self._drop_stale_studies()
         if self._outgrown():
             self._features = Features.fit(self.settings, self._rows)
             self._coordinates = self._classifier = None
@@ -184,17 +274,16 @@ class Model:
             if self._coordinates is not None:
                 folded = self._features.coordinates(self._rows.counts[first_new:])
                 self._coordinates = np.vstack([self._coordinates[kept[:before]], folded])
-        if self._forgotten:
-            self.drop_unused_terms()
-        self._learned, self._forgotten = [], set()
 
-    def drop_unused_terms(self) -> None:
-        used = column_sums(self._rows.counts) > 0
-        if not used.all():
-            self._vocabulary = self._vocabulary.only(used)
-            self._rows = replace(self._rows, counts=self._rows.counts[:, used])
-            self._features = self._features.only(used)
+    def _refit_unless_blend(self) -> None:
+        if not isinstance(self._classifier, Blend):
             self._classifier = None
+
+    def _drop_stale_studies(self) -> None:
+        labels = int(self._rows.labelled.sum())
+        if not self._studied / _STALE_AFTER < labels < self._studied * _STALE_AFTER:
+            self._tuned = self._trials = self._classifier = None
+            self._studied = labels
 
     def _outgrown(self) -> bool:
         """Refitting whenever the labels have doubled costs a constant for each document."""
@@ -211,7 +300,7 @@ class Model:
         columns = np.setdiff1d(counts[novel].indices, features.columns)
         if len(columns):
             self._features = features.admitting(columns, rows)
-            self._classifier = None
+            self._refit_unless_blend()
 
 
 def _last_occurrences(rows: Rows) -> Mask:

@@ -13,6 +13,7 @@ from sorterd.model.held_out import HeldOut, clearly_worse, evaluate, newest_rows
 from sorterd.model.matrices import Mask
 from sorterd.model.model import Model
 from sorterd.model.rows import DOCUMENTS_AT_A_TIME, Rows, read_rows, stack
+from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.vocabulary import Vocabulary
 
@@ -56,7 +57,9 @@ def retrain(
     if previous is None or cause:
         base = None
         vocabulary = Vocabulary(settings.language, settings.stemmer)
-        rows = read_rows(documents.items(), vocabulary)
+        same = previous and previous.settings.semantic_model == settings.semantic_model
+        meanings = Meanings(settings.semantic_model, previous.rows if previous and same else None)
+        rows = read_rows(documents.items(), vocabulary, meanings)
     else:
         base = previous.features
 
@@ -64,19 +67,22 @@ def retrain(
     evaluation = baseline = None
     if held.any():
         held_out = {key: documents[key] for key in rows.ids[held].tolist()}
-        tried, evaluation = _try(
-            settings, base if fair else None, vocabulary, rows.only(~held), held_out
+        tried = _model_of(
+            settings, previous if base and fair else None, vocabulary, rows.only(~held)
         )
+        evaluation = evaluate(tried, held_out)
         if previous is not None and fair:
             baseline = evaluate(_caught_up(previous, documents, changed, held_out), held_out)
 
     if base is not None:
-        features = (tried if held.any() and fair else base).maintained(rows)
+        features = (tried.features if held.any() and fair else base).maintained(rows)
     elif held.any() and len(rows) > _CHEAP_TO_COMPUTE:
-        features = tried.maintained(rows, "update")
+        features = tried.features.maintained(rows, "update")
     else:
         features = Features.fit(settings, rows)
     model = Model(vocabulary, rows, features)
+    if previous is not None and base is not None:
+        model.carry_on_from(tried if held.any() and fair else previous)
     model.drop_unused_terms()
     return Retrained(
         model,
@@ -126,7 +132,8 @@ def _revised(
     """The rows of `documents`, taking from `previous` those that have not changed."""
     vocabulary = copy.copy(previous.vocabulary)
     stale = _stale(previous, documents, changed)
-    fresh = read_rows(((key, documents[key]) for key in stale), vocabulary)
+    meanings = Meanings(previous.settings.semantic_model, previous.rows)
+    fresh = read_rows(((key, documents[key]) for key in stale), vocabulary, meanings)
     kept = previous.rows.only(np.isin(previous.rows.ids, list(set(documents).difference(stale))))
     return vocabulary, stack([kept, fresh], len(vocabulary))
 
@@ -166,13 +173,12 @@ def _hold_out(rows: Rows, previous: Model | None, *, rebuilding: bool) -> tuple[
     return newest if newest.sum() >= _LEAST_HELD_OUT else none, False
 
 
-def _try(
-    settings: ModelSettings,
-    base: Features | None,
-    vocabulary: Vocabulary,
-    rest: Rows,
-    held_out: Mapping[int, Document],
-) -> tuple[Features, HeldOut]:
-    """Update `base`, or fit afresh, with all but the held-out documents, and score those."""
-    features = base.maintained(rest) if base else Features.fit(settings, rest)
-    return features, evaluate(Model(vocabulary, rest, features), held_out)
+def _model_of(
+    settings: ModelSettings, previous: Model | None, vocabulary: Vocabulary, rows: Rows
+) -> Model:
+    """By updating `previous`, or else afresh."""
+    if previous is None:
+        return Model(vocabulary, rows, Features.fit(settings, rows))
+    model = Model(vocabulary, rows, previous.features.maintained(rows))
+    model.carry_on_from(previous)
+    return model

@@ -7,13 +7,15 @@ from itertools import compress, islice
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from sorterd.documents import Document
-from sorterd.model.matrices import Mask, Sparse, widened
+from sorterd.model.fields import Field
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, one_below_another
+from sorterd.model.semantic import Meanings
 from sorterd.model.vocabulary import TermCounter, Vocabulary
 
 DOCUMENTS_AT_A_TIME = 256
+_DENSE = ("ids", "versions", "lessons", "dates", "meanings")
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,16 @@ class Rows:
     ids: NDArray[np.int64]
     versions: NDArray[np.int64]
     """Tells this document with this text from any other. Relabelling does not change it."""
+    lessons: NDArray[np.int64]
+    """The same, but relabelling does change it."""
     dates: NDArray[np.float64]
     """NaN where unknown."""
     counts: Sparse
     """Documents by the vocabulary's terms."""
+    fields: Sparse
+    """Documents by terms and fields, as in `Counted`."""
+    meanings: Dense
+    """Sentence embeddings; no columns without a semantic model."""
     labels: Mask
     """Documents by categories."""
     categories: tuple[str, ...]
@@ -42,17 +50,20 @@ class Rows:
         """The kept rows, and the categories that they still have."""
         if kept.all():
             return self
-        labels = self.labels[kept]
-        used = labels.any(axis=0)
-        return replace(
-            self,
-            ids=self.ids[kept],
-            versions=self.versions[kept],
-            dates=self.dates[kept],
-            counts=self.counts[kept],
-            labels=labels[:, used],
-            categories=tuple(compress(self.categories, np.asarray(used))),
-        )
+        rows = self.at(np.flatnonzero(kept))
+        used = rows.labels.any(axis=0)
+        categories = tuple(compress(self.categories, np.asarray(used)))
+        return replace(rows, labels=rows.labels[:, used], categories=categories)
+
+    def at(self, positions: Positions) -> "Rows":
+        """These rows in this order, with every category's column."""
+        names = (*_DENSE, "counts", "fields", "labels")
+        return replace(self, **{name: getattr(self, name)[positions] for name in names})
+
+    def find(self, lessons: NDArray[np.int64]) -> Positions:
+        """The positions of the rows with these lessons."""
+        order = np.argsort(self.lessons)
+        return order[np.searchsorted(self.lessons, lessons, sorter=order)]
 
     def labels_among(self, categories: Sequence[str]) -> Mask:
         """The labels, with columns for these categories, which must include all of its own."""
@@ -62,44 +73,56 @@ class Rows:
         return labels
 
 
-def read_rows(documents: Iterable[tuple[int, Document]], vocabulary: Vocabulary) -> Rows:
+def read_rows(
+    documents: Iterable[tuple[int, Document]], vocabulary: Vocabulary, meanings: Meanings
+) -> Rows:
     """Count the documents, a few at a time, adding their new terms to the vocabulary."""
     counter = TermCounter(vocabulary, grow=True)
     parts = []
     remaining = iter(documents)
     while batch := dict(islice(remaining, DOCUMENTS_AT_A_TIME)):
         vocabulary.settle_language(list(batch.values()))
-        parts.append(_rows_of(batch, counter))
-    return stack(parts or [_rows_of({}, counter)], len(vocabulary))
+        parts.append(rows_of(batch, counter, meanings))
+    return stack(parts or [rows_of({}, counter, meanings)], len(vocabulary))
 
 
 def stack(parts: Sequence[Rows], width: int) -> Rows:
     """One after another. The first part's categories keep their columns."""
     later = {category for part in parts for category in part.categories} - {*parts[0].categories}
     categories = (*parts[0].categories, *sorted(later))
+    filled = [part for part in parts if len(part)] or parts
     return Rows(
-        ids=np.concatenate([part.ids for part in parts]),
-        versions=np.concatenate([part.versions for part in parts]),
-        dates=np.concatenate([part.dates for part in parts]),
-        counts=sparse.vstack([widened(part.counts, width) for part in parts], format="csr"),
+        counts=one_below_another([part.counts for part in parts], width),
+        fields=one_below_another([part.fields for part in parts], width * len(Field)),
         labels=np.concatenate([part.labels_among(categories) for part in parts]),
         categories=categories,
+        **{name: np.concatenate([getattr(part, name) for part in filled]) for name in _DENSE},
     )
 
 
-def _rows_of(batch: dict[int, Document], counter: TermCounter) -> Rows:
+def rows_of(batch: dict[int, Document], counter: TermCounter, meanings: Meanings) -> Rows:
     documents = list(batch.values())
     categories = sorted({label for document in documents for label in document.labels})
     labels = np.zeros((len(batch), len(categories)), np.bool_)
     for row, document in enumerate(documents):
-        labels[row, [categories.index(label) for label in document.labels]] = True
+        for label in document.labels:
+            labels[row, categories.index(label)] = True
     ids = np.array(list(batch), np.int64)
-    texts = (f"{each.subject}\n{each.text}".encode(errors="surrogatepass") for each in documents)
+    versions = (ids << 32) ^ _checksums(f"{each.subject}\n{each.text}" for each in documents)
+    counts, fields = counter.count(documents)
     return Rows(
         ids=ids,
-        versions=(ids << 32) ^ np.fromiter(map(zlib.crc32, texts), np.int64),
+        versions=versions,
+        lessons=versions ^ _checksums("\0".join((each.name, *each.labels)) for each in documents),
         dates=np.array([document.date for document in documents], np.float64),
-        counts=counter.count(documents),
+        counts=counts,
+        fields=fields,
+        meanings=meanings.of(documents, versions),
         labels=labels,
         categories=tuple(categories),
     )
+
+
+def _checksums(texts: Iterable[str]) -> NDArray[np.int64]:
+    encoded = (text.encode(errors="surrogatepass") for text in texts)
+    return np.fromiter(map(zlib.crc32, encoded), np.int64)

@@ -39,6 +39,8 @@ class ModelSettings(ClassifierSettings):
     """Give each document length 1 before LSI, so that long ones do not take over the SVD."""
     lsi_maintenance: Maintenance = "update"
     """How retraining takes new documents into the LSI."""
+    semantic_model: Annotated[str, Meta(pattern=r"\S")] | None = None
+    """A sentence embedding model for the blend, by hub name or folder. Needs the semantic extra."""
 
     def __post_init__(self) -> None:
         getattr(super(), "__post_init__", lambda: None)()
@@ -46,6 +48,11 @@ class ModelSettings(ClassifierSettings):
             cause = "cannot work on LSI vectors" if self.lsi else "needs LSI vectors"
             raise UsageError(
                 f"classifier {self.classifier} {cause}. Leave lsi unset, or choose another."
+            )
+        if self.semantic_model and self.space != "fields":
+            raise UsageError(
+                f"classifier {self.classifier} cannot use semantic_model. "
+                'Leave it unset, or set classifier = "blend".'
             )
 
     @property

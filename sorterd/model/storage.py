@@ -13,7 +13,7 @@ import msgspec
 from sorterd.errors import SorterdError
 from sorterd.model.model import Model
 
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever a class that is saved with the model changes its attributes."""
 
 _TRAILER_SIZE = 128
@@ -35,7 +35,8 @@ class _Trailer(msgspec.Struct):
 
 def save(model: Model, path: Path) -> None:
     """Replace the file at once and durably. A failure leaves the old one as it was."""
-    model.classifier()
+    model.drop_unused_terms()
+    _ = model.classifier(), model.trials  # Both are made when first asked for.
     temporary = path.with_name(path.name + ".new")
     folder = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
     try:

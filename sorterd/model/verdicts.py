@@ -3,6 +3,18 @@
 from typing import NamedTuple
 
 
+class Signals(NamedTuple):
+    """The meaning of `Ranking.signals`."""
+
+    best: float = 0.0
+    second: float = 0.0
+    """The two highest scores."""
+    likeness: float = 0.0
+    """How much it is like the documents in its first choice."""
+    examples: float = 0.0
+    """How many of those there were."""
+
+
 class Ranking(NamedTuple):
     """The model's opinion of one document."""
 

@@ -3,32 +3,24 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import compress, count, islice
-from os.path import splitext
-from typing import Any
+from itertools import chain, compress, count, islice
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from sorterd.documents import Document
+from sorterd.model.fields import EDGE_WORDS, Field, terms_by_field
 from sorterd.model.languages import Analyser, detect_language
 from sorterd.model.matrices import Mask, Sparse
-from sorterd.model.words import words
-
-# No word has a colon in it, so a kind is never taken for one.
-KIND_PREFIX = "kind:"
 
 
-def kind_term(document: Document) -> str:
-    return KIND_PREFIX + document.kind
-
-
-def words_of(document: Document) -> list[str]:
-    """The words of the subject and the text and, for a file, those of its name and its kind."""
-    found = words(f"{document.subject}\n\n{splitext(document.name)[0]}\n\n{document.text}")
-    if document.name:
-        found.append(kind_term(document))
-    return found
+class Counted(NamedTuple):
+    counts: Sparse
+    """Documents by terms: the words of the subject, name and text, and a file's kind."""
+    fields: Sparse
+    """The other fields' counts, in column `term * len(Field) + field`."""
 
 
 class Vocabulary:
@@ -71,46 +63,81 @@ class Vocabulary:
             self.language = detect_language(f"{each.subject}\n{each.text}" for each in documents)
             self.judged_on = len(documents)
 
-    def look_up(self, distinct_words: Sequence[str], *, grow: bool) -> list[int]:
-        """Each word's column; -1 for a stop word and, unless it may grow, for an unknown one."""
+    def terms(self, distinct_words: Sequence[str]) -> list[str | None]:
+        """Each word's stem, or None for a stop word. Addresses and the like stay as they are."""
         if self.language == "auto":
-            return [-1] * len(distinct_words)
-        terms = Analyser(self.language, self.stemmer).terms(distinct_words)
-        found = []
-        for word, stem in zip(distinct_words, terms, strict=True):
-            term = word if word.startswith(KIND_PREFIX) else stem
-            if grow and term and term not in self.columns:
-                self.columns[term] = len(self.spellings)
-                self.spellings.append(word)
-            found.append(self.columns.get(term or "", -1))
-        return found
+            return [None] * len(distinct_words)
+        stems = Analyser(self.language, self.stemmer).terms(distinct_words)
+        pairs = zip(distinct_words, stems, strict=True)
+        return [word if ":" in word else stem for word, stem in pairs]
 
 
 class TermCounter:
-    """Counts batch after batch, stemming each distinct word only the first time it is met."""
+    """Counts batch after batch, stemming each distinct word only the first time it is met.
+
+    Unless it may grow the vocabulary, it gives unknown terms columns of its own beyond the
+    vocabulary's, because a document that is mostly unknown words is unlike anything filed.
+    """
 
     def __init__(self, vocabulary: Vocabulary, *, grow: bool) -> None:
         self._vocabulary = vocabulary
         self._grow = grow
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self._columns = array("i")
+        self._unknown: dict[str, int] = {}
 
-    def count(self, documents: Sequence[Document]) -> Sparse:
-        """How often each term is in each document, as wide as the vocabulary now is."""
-        numbers, ends = array("i"), [0]
-        for document in documents:
-            numbers.fromlist(list(map(self._numbers.__getitem__, words_of(document))))
-            ends.append(len(numbers))
+    def __len__(self) -> int:
+        """How many distinct words it remembers."""
+        return len(self._numbers)
+
+    def count(self, documents: Sequence[Document]) -> Counted:
+        runs = [run for document in documents for run in terms_by_field(document)]
+        lengths = np.fromiter(map(len, runs), np.intp, len(runs))
+        numbered = map(self._numbers.__getitem__, chain.from_iterable(runs))
+        numbers = np.fromiter(numbered, np.int32, lengths.sum())
         fresh = list(islice(reversed(self._numbers), len(self._numbers) - len(self._columns)))
-        self._columns.fromlist(self._vocabulary.look_up(fresh[::-1], grow=self._grow))
+        self._columns.fromlist(self._look_up(fresh[::-1]))
 
-        columns = np.asarray(self._columns)[np.asarray(numbers)]
+        columns = np.asarray(self._columns)[numbers]
         kept = np.flatnonzero(columns >= 0)
-        starts = np.searchsorted(kept, ends).astype(np.int32)
-        counts = sparse.csr_array(
-            (np.ones(len(kept), np.float32), columns[kept], starts),
-            shape=(len(documents), len(self._vocabulary)),
+        columns, ends = columns[kept], np.searchsorted(kept, np.cumsum(lengths))
+        lengths = np.diff(ends, prepend=0)
+        row, field = (
+            np.repeat(part.astype(np.int32), lengths)
+            for part in np.divmod(np.arange(len(runs)), Field.THREAD + 1)
         )
-        counts.sum_duplicates()
-        # Summing leaves views of the arrays that held every occurrence.
-        return counts.copy()
+        text, place = field == Field.BODY, np.arange(len(columns))
+        opening = text & (place < np.repeat(ends - lengths + EDGE_WORDS, lengths))
+        closing = text & (place >= np.repeat(ends - EDGE_WORDS, lengths))
+        first = columns * len(Field)
+        others = [
+            (row[~text], first[~text] + field[~text]),
+            (row[opening], first[opening] + Field.OPENING.value),
+            (row[closing], first[closing] + Field.CLOSING.value),
+        ]
+        other_rows, other_columns = np.concatenate(others, axis=1)
+        body, width = field <= Field.KIND, len(self._vocabulary) + len(self._unknown)
+        return Counted(
+            _tally(row[body], columns[body], (len(documents), width)),
+            _tally(other_rows, other_columns, (len(documents), width * len(Field))),
+        )
+
+    def _look_up(self, distinct_words: list[str]) -> list[int]:
+        """Each word's column; -1 for a stop word."""
+        known, spellings, found = self._vocabulary.columns, self._vocabulary.spellings, []
+        for word, term in zip(distinct_words, self._vocabulary.terms(distinct_words), strict=True):
+            column = known.get(term) if term else -1
+            if term and column is None and self._grow:
+                column = known[term] = len(spellings)
+                spellings.append(word)
+            elif column is None:
+                column = self._unknown.setdefault(term or "", len(known) + len(self._unknown))
+            found.append(column)
+        return found
+
+
+def _tally(rows: NDArray[np.int32], columns: NDArray[np.int32], shape: tuple[int, int]) -> Sparse:
+    """How often each (row, column) occurs. One sort is far quicker than scipy's row by row."""
+    cells, counts = np.unique((rows.astype(np.int64) << 32) | columns, return_counts=True)
+    starts = np.searchsorted(cells, np.arange(shape[0] + 1) << 32).astype(np.int32)
+    return sparse.csr_array((counts.astype(np.float32), cells.astype(np.int32), starts), shape)

@@ -18,6 +18,7 @@ _UNSPACED = re.compile(
     "\uac00-\ud7a3"  # Hangul has spaces, but its particles cling to the word
     "]+)"
 )
+_SERIAL = re.compile(r"[!-/:-~]*[0-9][!-~]*")  # ASCII with a digit and no space
 _OPTIONAL_MARKS = re.compile(
     "["
     "\u0300-\u036f"  # accents that no letter took up, such as Russian stress
@@ -63,6 +64,11 @@ def words(text: str) -> list[str]:
         found.extend(map(add, run, run[1:]) if len(run) > 1 else run)
         found += spaced.split()
     return found
+
+
+def is_serial(name: str) -> bool:
+    """A name that a program made up for a message, such as `0a1f.eml` or `msg-17.eml`."""
+    return _SERIAL.fullmatch(name) is not None
 
 
 def is_noise(word: str) -> bool:

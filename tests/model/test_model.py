@@ -37,7 +37,7 @@ def test_a_folder_of_five_holds_its_own_beside_one_of_five_hundred():
 def test_one_folder_of_identical_documents_is_recognised(copies):
     bill = Document("gas bill", labels=("bills",))
     model = Model.fit(knn(), dict.fromkeys(range(copies), bill))
-    assert model.rank([bill]) == [([("bills", 1.0)], (1.0, 1.0))]
+    assert model.rank([bill])[0].scores == [("bills", 1.0)]
 
 
 def test_an_empty_model_ranks_nothing_and_then_learns():
@@ -128,6 +128,7 @@ def test_forgetting_removes_the_category_and_its_words(size):
     assert first_choices(model, "pet") == {"pet"}
     model.forget([*pets, 12345])
     assert model.categories == ("car", "tax")
+    model.drop_unused_terms()
     assert not any(term.startswith("pet") for term in model.vocabulary.columns)
     assert first_choices(model, "tax") == {"tax"}
 

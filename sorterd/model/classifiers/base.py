@@ -1,7 +1,7 @@
 """What every classifier offers. Rows are documents; columns of labels and scores are categories."""
 
 from abc import ABC, abstractmethod
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,18 @@ from numpy.typing import NDArray
 from sorterd.model.classifiers.settings import ClassifierSettings
 
 Vectors: TypeAlias = Any
-"""float32 rows in the classifier's space: a `csr_array` of counts or weights, or dense LSI."""
+"""float32 rows in the classifier's space: a `csr_array` of counts or weights, or dense LSI.
+
+In the blend's space, `fields`, they are a `Described`.
+"""
 Labels: TypeAlias = NDArray[np.bool_]
 Scores: TypeAlias = NDArray[np.float32]
+
+
+class Opinion(NamedTuple):
+    scores: Scores
+    likeness: NDArray[np.float32]
+    """For each document, how much it is like those in its first choice, on any steady scale."""
 
 
 class Classifier(ABC):
@@ -22,7 +31,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def fit(self, vectors: Vectors, labels: Labels) -> None:
-        """Learn from at least one document. Each has one label or more; a category may have none."""
+        """Learn from one document or more. Each has a label at least; a category may have none."""
 
     def extend(self, vectors: Vectors, labels: Labels, known: int) -> None:
         """Take in new documents: the first `known` rows are those already fitted, unchanged.
@@ -34,3 +43,7 @@ class Classifier(ABC):
     @abstractmethod
     def scores(self, vectors: Vectors) -> Scores:
         """A score from 0 to 1 for each category, comparable across documents and categories."""
+
+    def opinion(self, vectors: Vectors) -> Opinion:
+        scores = self.scores(vectors)
+        return Opinion(scores, scores.max(axis=1))

@@ -3,8 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
-from sorterd.model.matrices import Dense, Positions, largest, ratio, squared_lengths, unit_rows
+from sorterd.model.classifiers.base import Classifier, Labels, Opinion, Scores, Vectors
+from sorterd.model.matrices import (
+    Dense,
+    Mask,
+    Positions,
+    largest,
+    ratio,
+    squared_lengths,
+    unit_rows,
+)
 
 _SIMILARITIES_AT_A_TIME = 1 << 21
 _LEAST_BATCH = 64
@@ -31,7 +39,12 @@ class NearestNeighbours(Classifier):
         self._labels = sparse.csr_array(labels, dtype=np.float32)
 
     def scores(self, vectors: Vectors) -> Scores:
-        nearest, votes = self.neighbours(vectors)
+        return self.opinion(vectors).scores
+
+    def opinion(self, vectors: Vectors, visible: Mask | None = None) -> Opinion:
+        """The neighbours of a stranger can agree too, so their nearness counts in the likeness."""
+        nearest, similarities = self.neighbours(vectors, visible)
+        votes = similarities
         if self.settings.adapt_neighbours:
             votes = ratio(votes, votes[:, :1]) ** _SHARPNESS
         starts = np.arange(len(votes) + 1) * votes.shape[1]
@@ -39,10 +52,14 @@ class NearestNeighbours(Classifier):
             (votes.ravel(), nearest.ravel(), starts), shape=(len(votes), len(self._squares))
         )
         ranks = (ballots @ self._labels).toarray()
-        return ratio(ranks, ranks.sum(axis=1, keepdims=True))
+        ranks = ratio(ranks, ranks.sum(axis=1, keepdims=True))
+        return Opinion(ranks, ranks.max(axis=1) * similarities[:, 0])
 
-    def neighbours(self, vectors: Vectors) -> tuple[Positions, Dense]:
-        """For each vector, the k nearest of the fitted rows and their similarities, best first."""
+    def neighbours(self, vectors: Vectors, visible: Mask | None = None) -> tuple[Positions, Dense]:
+        """For each vector, the k nearest of the fitted rows and their similarities, best first.
+
+        `visible` says which of the rows each vector may see.
+        """
         known = len(self._squares)
         shape = vectors.shape[0], min(self.settings.neighbours, known)
         nearest, similarities = np.zeros(shape, np.intp), np.zeros(shape, np.float32)
@@ -50,6 +67,8 @@ class NearestNeighbours(Classifier):
         for start in range(0, shape[0], step):
             batch = slice(start, start + step)
             to_all = self._similarities(vectors[batch])
+            if visible is not None:
+                to_all *= visible[batch]
             nearest[batch] = largest(to_all, shape[1])
             similarities[batch] = np.take_along_axis(to_all, nearest[batch], axis=1)
         if self.settings.distance == "cosine":

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 ClassifierName = Literal[
+    "blend",
     "knn",
     "rocchio",
     "naive_bayes",
@@ -22,7 +23,7 @@ ClassifierName = Literal[
 
 @dataclass(frozen=True, kw_only=True)
 class ClassifierSettings:
-    classifier: ClassifierName = "knn"
+    classifier: ClassifierName = "blend"
     neighbours: Annotated[int, Meta(ge=1)] = 30
     distance: Literal["cosine", "euclidean"] = "cosine"
     adapt_neighbours: bool = True

@@ -1,0 +1,38 @@
+"""Which folders have drawn enough corrections to lose the right to be filed into unasked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sorterd.model.verdicts import Outcome
+
+_SUSPENDED_AT = 1.5
+_RESTORED_AT = 0.75
+_MOST_DEBT = 2.5
+_EARNED_BY_SUGGESTION = 0.5
+# A folder may use this many times the budget: the others make up for it.
+_LEEWAY = 3
+
+
+def suspended_folders(outcomes: Sequence[Outcome], budget: float) -> tuple[str, ...]:
+    """A cumulative sum for each folder: a correction adds 1, and a good move takes off a little.
+
+    Two corrections close together suspend it. Three or four suggestions that the user then
+    follows restore it.
+    """
+    debts: defaultdict[str, float] = defaultdict(float)
+    suspended: set[str] = set()
+    allowance = min(_LEEWAY * budget, 1)
+    for outcome in sorted(outcomes, key=lambda each: (each.decided_at, each.item)):
+        category = outcome.category
+        if outcome.moved:
+            change = (outcome.right is False) - allowance
+        elif outcome.right:
+            change = -_EARNED_BY_SUGGESTION
+        else:
+            change = outcome.confidence if category in suspended else 0
+        debt = debts[category] = min(max(debts[category] + change, 0), _MOST_DEBT)
+        if debt >= _SUSPENDED_AT:
+            suspended.add(category)
+        elif debt <= _RESTORED_AT:
+            suspended.discard(category)
+    return tuple(sorted(suspended))
