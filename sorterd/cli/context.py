@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="A Dask scheduler whose workers do the heavy work."
+)
 
 
 def _remember(ctx: click.Context, option: click.Parameter, value: str | None) -> None:

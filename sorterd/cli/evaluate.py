@@ -1,11 +1,13 @@
 """`sorterd evaluate`: how well each method does on a corpus."""
 
+import contextlib
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from sorterd.cli import context
 from sorterd.errors import UsageError
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ format_option = click.option(
 @click.option("--ignore-names", is_flag=True, help="For file names that give the folder away.")
 @click.option("--confusion", is_flag=True, help="Print the confusion matrix too.")
 @click.option("--jobs", type=click.IntRange(1), default=1, help="How many models to fit at once.")
+@context.cluster_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def evaluate(
     path: Path,
@@ -61,9 +64,11 @@ def evaluate(
     ignore_names: bool,
     confusion: bool,
     jobs: int,
+    cluster: str | None,
     as_json: bool,
 ) -> None:
     """Measure classifiers on a corpus or on your own folders. Changes nothing."""
+    from sorterd.cluster import joined
     from sorterd.evaluation import sources, tables
     from sorterd.evaluation.experiment import SURVEY, compare
 
@@ -77,7 +82,9 @@ def evaluate(
         entries = sources.within(entries, sources.largest_classes(entries, top))
     if ignore_names:
         entries = sources.without_names(entries)
-    results = compare(rivals, _splits(entries, split, folds, rivals[0].seed), jobs)
+    splits = _splits(entries, split, folds, rivals[0].seed)
+    with contextlib.nullcontext() if cluster is None else joined(cluster):
+        results = compare(rivals, splits, jobs if cluster is None else -1)
     if as_json:
         counts = {key: results[0][key] for key in ("train_documents", "test_documents")}
         click.echo(json.dumps({**counts, "classifiers": results} if results[1:] else results[0]))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sorterd.cli import context
+from sorterd.cli.scanning import read_everything
 from sorterd.errors import UsageError
 from sorterd.terminal import count_of, short_path
 
@@ -23,8 +24,15 @@ _UNREAD_SHOWN = 5
 @click.option("--inbox", "inboxes", multiple=True, metavar="DIR", help="Give one for each inbox.")
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Any key of a profile.")
 @click.option("--fresh", is_flag=True, help="Forget the history: all that is filed becomes yours.")
+@context.cluster_option
 @context.config_options
-def init(archive: str | None, inboxes: Sequence[str], pairs: Sequence[str], fresh: bool) -> None:
+def init(
+    archive: str | None,
+    inboxes: Sequence[str],
+    pairs: Sequence[str],
+    fresh: bool,
+    cluster: str | None,
+) -> None:
     """Write the config and learn an archive.
 
     ARCHIVE is a folder of sorted folders, a Maildir or imaps://user@host. Without it, learn the
@@ -45,7 +53,7 @@ def init(archive: str | None, inboxes: Sequence[str], pairs: Sequence[str], fres
         context.say(f"Wrote profile {profile.name} to {short_path(path)}.")
         chosen = [profile]
     for profile in chosen:
-        _learn(profile, fresh)
+        _learn(profile, fresh, cluster)
 
 
 def _check(profile: "Profile", fresh: bool) -> None:
@@ -69,7 +77,7 @@ def _check(profile: "Profile", fresh: bool) -> None:
                 refuse_another_archive(journal, profile, store)
 
 
-def _learn(profile: "Profile", fresh: bool) -> None:
+def _learn(profile: "Profile", fresh: bool, cluster: str | None) -> None:
     from sorterd.journal import locks
     from sorterd.journal.lifecycle import back_up, create_journal
     from sorterd.model.gate import summary_line
@@ -79,8 +87,7 @@ def _learn(profile: "Profile", fresh: bool) -> None:
     if fresh or not profile.state.was_used():
         create_journal(profile.state)
     with Sorter(profile) as sorter:
-        scan = sorter.scan(deep=True)
-        sorter.read_archive()
+        scan = read_everything(sorter, cluster)
         run, model = train(profile, sorter.journal, full=True)
         with locks.hold(profile.state.model_lock):
             back_up(sorter.journal)

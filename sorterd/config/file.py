@@ -82,7 +82,9 @@ def parse_config(text: str, path: Path) -> Config:
     try:
         table = tomllib.loads("\n".join(text.replace("\r\n", "\r").split("\r")))
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{place} is not valid TOML: {error}.") from error
+        raise UsageError(f"{place} is not valid TOML: {error}.{_hint(text)}") from error
+    if type(table.get("version", FORMAT_VERSION)) is not int:
+        raise UsageError(f"{place}: version must be a number without quotes.")
     if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
         raise UsageError(
             f"{place} has version = {table['version']!r}, and this sorterd reads version "
@@ -127,6 +129,12 @@ def write_text(path: Path, text: str) -> None:
 def path_keys(keys: Mapping[str, object]) -> list[str]:
     """Those that name a file of this machine."""
     return [key for key in keys if key.endswith("_file") and key != "also_file"]
+
+
+def _hint(text: str) -> str:
+    """What pasting from a page leaves behind. No line is quoted, as it could hold a secret."""
+    pasted = {"\xa0": "a no-break space", "\u201c": "a curly quote", "```": "a Markdown fence"}
+    return next((f" It holds {name}." for mark, name in pasted.items() if mark in text), "")
 
 
 def _profile(name: str, table: object, path: Path, state: Path) -> Profile:

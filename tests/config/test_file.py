@@ -65,6 +65,8 @@ def test_a_config_as_editors_save_it_is_the_same_config(tmp_path, data):
         (MINIMAL + "rules = [{name = '*'}]", "rule 1: a rule needs either"),
         ("[profiles.home]\narchive = 'a'", "inboxes is missing"),
         ("archive = 'a'\n" + MINIMAL, "outside any"),
+        ("version = '1'\n" + MINIMAL, "without quotes"),
+        (MINIMAL.replace("= ", "=\xa0"), "no-break space"),
         ("version = 2\n" + MINIMAL, "Upgrade sorterd"),
         ("", r"no \[profiles.NAME\]"),
         (MINIMAL + "[profiles.b]\narchive = 'B'\ninboxes = ['Büro/In']", "would take in"),
