@@ -73,6 +73,12 @@ class Intake:
         if incomplete and readings.any_with(Trouble.INCOMPLETE):
             with self._journal.lock(), self._journal.transaction():
                 readings.read_again(Trouble.INCOMPLETE)
+        limits = [self._settings.read_seconds, self._settings.read_memory_mb]
+        if incomplete and facts.get("read_limits") != limits:
+            # The reason that a file was held for names these keys, so raising them must help.
+            with self._journal.lock(), self._journal.transaction():
+                readings.read_again(Trouble.UNREADABLE)
+                facts.set("read_limits", limits)
         if readings.any_with(Trouble.NEEDS_OCR):
             signature = self.reader.ocr_signature()
             if signature != facts.get("ocr_signature"):
