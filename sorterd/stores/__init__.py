@@ -1,18 +1,19 @@
 """Where documents are kept: plain folders, a Maildir or an IMAP account."""
 
 from sorterd.stores.base import Store
-from sorterd.stores.settings import StoreSettings
+from sorterd.stores.settings import IMAP_SCHEMES, StoreSettings
 
 
 def open_store(settings: StoreSettings) -> Store:
     """The store that the archive and inboxes turn out to be. Only that one is imported."""
-    if settings.archive.lower().startswith(("imap://", "imaps://")):
+    if settings.archive.lower().startswith(IMAP_SCHEMES):
         from sorterd.stores.imap.store import ImapStore
 
         return ImapStore(settings)
 
-    from sorterd.stores.maildir.recognising import holds_maildirs
+    from sorterd.stores.maildir.recognising import holds_maildirs, with_mail_inboxes
 
+    settings = with_mail_inboxes(settings)
     if holds_maildirs(settings):
         from sorterd.stores.maildir.store import MaildirStore
 

@@ -59,6 +59,9 @@ class Refusal(NamedTuple):
     """Nothing is wrong: it is still being written, or has just changed or gone. Try again."""
 
 
+FOLDER_GONE = Refusal("its folder has just been renamed, removed or unmounted", waiting=True)
+
+
 class Move(NamedTuple):
     source: Entry
     target: Entry
@@ -106,8 +109,9 @@ class Store(ABC):
 
     @abstractmethod
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
-        """Move durably, making folders as needed, and give each entry as it now is.
+        """Move durably, and give each entry as it now is.
 
+        New folders are made as needed, but one that has gone since `folders` is not made again.
         After a `StoreError`, or the death of the process, the same moves go to `settle`.
         """
 
@@ -118,6 +122,13 @@ class Store(ABC):
         None if it is still at its source. Otherwise the entry at the destination or, if the user
         has since taken it from there, the move's `target`.
         """
+
+    def recover(self) -> bool:
+        """Clear up what listings have shown of moves that no intent records.
+
+        Call it with no move under way. True if a document has come to light: list again.
+        """
+        return False
 
     @abstractmethod
     def also_file(self, entry: Entry, paths: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """Reading one plain file, if it is complete."""
 
+import ctypes
 import errno
 import fcntl
 import hashlib
@@ -16,6 +17,9 @@ from sorterd.stores.writers import has_writer
 CHANGED = Refusal("it has just changed", waiting=True)
 _NOT_PLAIN = Refusal("it is a link or a special file, and those are left where they are")
 _FS_IOC_GETVERSION = 0x80087601
+_AT_EMPTY_PATH = 0x1000
+_STATX_BTIME = 0x800
+_statx = getattr(ctypes.CDLL(None), "statx", None)
 _READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
 
@@ -103,9 +107,17 @@ def _content(descriptor: int, found: os.stat_result) -> Content | Refusal:
 
 
 def _identity(descriptor: int, found: os.stat_result) -> str:
-    """The inode and its generation: ext4 gives a deleted file's number to the very next file."""
+    """The inode with its generation or birth: a deleted file's number goes to the very next."""
     try:
         generation = fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8))[:4].hex()
     except OSError:
-        generation = ""
-    return f"{found.st_dev}:{found.st_ino}:{generation}"
+        generation = _birth(descriptor)
+    return generation and f"{found.st_dev}:{found.st_ino}:{generation}"
+
+
+def _birth(descriptor: int) -> str:
+    """`stx_btime` of statx(2), if `stx_mask` says that the filesystem keeps it."""
+    answer = (ctypes.c_uint32 * 64)()
+    if _statx is None or _statx(descriptor, b"", _AT_EMPTY_PATH, _STATX_BTIME, answer):
+        return ""
+    return bytes(answer)[80:92].hex() if answer[0] & _STATX_BTIME else ""

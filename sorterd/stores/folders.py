@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 
 from sorterd.errors import UsageError
 from sorterd.stores.base import (
+    FOLDER_GONE,
     Content,
     Entry,
     Folder,
@@ -17,12 +18,17 @@ from sorterd.stores.base import (
     Watch,
 )
 from sorterd.stores.files import CHANGED, Settling, objection_to_moving, read_file, refusal_for
+from sorterd.stores.maildir.recognising import is_maildir, mail_inbox
 from sorterd.stores.moving import SourceChangedError, move_file, settle_file, sync_directories
 from sorterd.stores.names import is_litter, is_system_folder, is_unfinished, numbered
 from sorterd.stores.patterns import covers
+from sorterd.stores.renaming import HIDDEN_PREFIX, recover_hidden
 from sorterd.stores.settings import StoreSettings
-from sorterd.stores.stamps import fingerprint_of, stamp_of
+from sorterd.stores.stamps import fingerprint_of, same_size_and_time, stamp_of
 from sorterd.terminal import short_path
+
+# In place of a fingerprint, or an editor's backup would pass for the document that it was.
+_UNFINISHED = "unfinished"
 
 
 class FolderStore(Store):
@@ -36,16 +42,24 @@ class FolderStore(Store):
         self._archive = settings.archive
         self._settling = Settling(settings.settle_seconds)
         self._subfolders: dict[str, tuple[str | None, list[str]]] = {}
+        self._archive_as_listed: os.stat_result | None = None
+        self._hidden: set[str] = set()
 
     def folders(self) -> list[Folder]:
+        for inbox in self._settings.inboxes:
+            if mail_inbox(inbox, self._archive):
+                raise StoreError(
+                    f"inbox {short_path(inbox)} has become a Maildir, so it is not sorted as "
+                    "plain files. Stop sorterd and run `sorterd init --fresh`."
+                )
         known, self._subfolders = self._subfolders, {}
         roots = {os.path.realpath(root) for root in (self._archive, *self._settings.inboxes)}
         inboxes = list(self._settings.inboxes)
         if self._settings.recursive:
             for root in self._settings.inboxes:
-                # An inbox that cannot be listed is reported by `entries`, and stops no other.
-                with contextlib.suppress(StoreError):
-                    inboxes += [f"{root}/{path}" for path, _ in self._walk(root, roots, known)]
+                inboxes += [f"{root}/{path}" for path, _ in self._walk(root, roots, known)]
+        with self._listing(self._archive):
+            self._archive_as_listed = os.stat(self._archive)
         archive = self._walk(self._archive, roots, known, self._settings.exclude)
         # A file can be edited without a change to its directory, so inboxes have no stamp.
         return [Folder(inbox, None, None) for inbox in inboxes] + [
@@ -58,11 +72,16 @@ class FolderStore(Store):
         with self._listing(self._directory(folder)), os.scandir(self._directory(folder)) as names:
             for file in names:
                 if is_litter(file.name) or file.is_dir(follow_symlinks=False):
+                    if file.name.startswith(HIDDEN_PREFIX):
+                        self._hidden.add(file.path)
                     continue
                 if not file.is_file(follow_symlinks=False):
                     if in_inbox:
                         found.append(Entry(folder, file.name, "", ""))
-                elif in_inbox or not is_unfinished(file.name):
+                elif is_unfinished(file.name):
+                    if in_inbox:
+                        found.append(Entry(folder, file.name, "", _UNFINISHED))
+                else:
                     with contextlib.suppress(FileNotFoundError):
                         fingerprint = fingerprint_of(file.stat(follow_symlinks=False))
                         found.append(Entry(folder, file.name, "", fingerprint))
@@ -75,14 +94,15 @@ class FolderStore(Store):
 
     def folder_at(self, path: str) -> str:
         parts = path.split("/")
-        directory = os.path.join(self._archive, path) + "/"
+        archive = os.path.realpath(self._archive)
+        directory = os.path.join(archive, path) + "/"
         if (
             "\0" in path
             or any(not part or is_system_folder(part) for part in parts)
             or covers(self._settings.exclude, path)
             or any(
-                directory.startswith(inbox + "/") and inbox.startswith(self._archive + "/")
-                for inbox in self._settings.inboxes
+                directory.startswith(inbox + "/") and inbox.startswith(archive + "/")
+                for inbox in map(os.path.realpath, self._settings.inboxes)
             )
         ):
             raise UsageError(
@@ -101,21 +121,24 @@ class FolderStore(Store):
         return Entry(folder, free, "", entry.fingerprint)
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
-        changed = {self._directory(move.source.folder) for move in moves}
         targets = {move.target.folder for move in moves}
-        refusals = {folder: self._prepare(folder, changed) for folder in targets}
+        refusals = {folder: self._prepare(folder) for folder in targets}
         results = [refusals[move.target.folder] or self._move(move) for move in moves]
-        self._sync(changed)
+        self._sync(moves)
         return results
 
     def settle(self, moves: Sequence[Move]) -> list[Entry | None]:
         results = [self._settle(move) for move in moves]
-        self._sync({self._directory(e.folder) for move in moves for e in move[:2]})
+        self._sync(moves)
         return results
+
+    def recover(self) -> bool:
+        hidden, self._hidden = self._hidden, set()
+        return recover_hidden(hidden)
 
     def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
         for path in paths:
-            refusal = self._prepare(self.folder_at(path), set())
+            refusal = self._prepare(self.folder_at(path))
             if refusal:
                 raise StoreError(refusal.reason)
             link = self.locate(self.target(entry, path, ()))
@@ -175,25 +198,31 @@ class FolderStore(Store):
         while pending:
             path = pending.pop()
             directory = f"{root}/{path}" if path else root
-            with self._listing(directory):
+            stamp: str | None = None
+            children: list[str] = []
+            # An inbox that cannot be listed is reported by `entries`, and stops no other.
+            with (
+                self._listing(directory) if root == self._archive else contextlib.suppress(OSError)
+            ):
                 stamp = stamp_of(os.stat(directory))
                 before, children = known.get(directory, (None, []))
                 if stamp is None or stamp != before:
+                    if path and is_maildir(directory):
+                        continue  # Its parts are no categories, and its messages must stay in them.
                     below = (f"{path}/{name}" if path else name for name in _subfolders(directory))
                     children = [
                         child
                         for child in below
                         if f"{real_root}/{child}" not in roots and not covers(exclude, child)
                     ]
-            self._subfolders[directory] = stamp, children
+                self._subfolders[directory] = stamp, children
             pending += children
             if path:
                 yield path, stamp
 
-    def _prepare(self, folder: str, changed: set[str]) -> Refusal | None:
-        """Make sure of a destination, and add to `changed` the directories to sync."""
+    def _prepare(self, folder: str) -> Refusal | None:
+        """Make sure of a destination."""
         directory = self._directory(folder)
-        changed.add(directory)
         if _is_inbox(folder):
             there = os.path.isdir(directory)
             return None if there else Refusal(f"inbox {short_path(directory)} does not exist")
@@ -202,11 +231,19 @@ class FolderStore(Store):
         # One level at a time from the archive down, so that a vanished archive is not made anew.
         parent = self._archive
         try:
+            # What was filed under an empty mount point would be hidden when the share came back.
+            listed = self._archive_as_listed
+            if listed and not os.path.samestat(listed, os.stat(parent)):
+                return FOLDER_GONE
             for part in folder.split("/"):
-                if not os.path.isdir(f"{parent}/{part}"):
-                    os.mkdir(f"{parent}/{part}")
-                    changed.add(parent)
-                parent = f"{parent}/{part}"
+                level = f"{parent}/{part}"
+                if not os.path.isdir(level):
+                    if level in self._subfolders:
+                        return FOLDER_GONE
+                    os.mkdir(level)
+                    self._subfolders[level] = None, []
+                    sync_directories([parent])  # Before any original is removed for a copy in it.
+                parent = level
         except OSError as error:
             return Refusal(f"{short_path(directory)} cannot be made: {error.strerror}")
         return None
@@ -217,7 +254,7 @@ class FolderStore(Store):
             objection = objection_to_moving(source, move.source.fingerprint)
             if objection:
                 return objection
-            move_file(source, target)
+            move_file(source, target, move.source.fingerprint)
         except FileExistsError:
             return Refusal("its new name has just been taken", waiting=True)
         except SourceChangedError:
@@ -247,13 +284,13 @@ class FolderStore(Store):
         """
         with contextlib.suppress(OSError):
             fingerprint = fingerprint_of(os.lstat(self.locate(move.target)))
-            if fingerprint.partition(":")[2] == move.source.fingerprint.partition(":")[2]:
+            if same_size_and_time(fingerprint, move.source.fingerprint):
                 return move.target._replace(fingerprint=fingerprint)
         return move.target
 
-    def _sync(self, directories: set[str]) -> None:
+    def _sync(self, moves: Sequence[Move]) -> None:
         try:
-            sync_directories(directories)
+            sync_directories(self._directory(entry.folder) for move in moves for entry in move[:2])
         except OSError as error:
             raise StoreError(f"moves could not be written to disk: {error.strerror}.") from error
 

@@ -1,45 +1,47 @@
 """Moving one file so that nothing is replaced or lost, wherever the process dies.
 
-The two hidden names that a move may use follow from its source and target, so `settle_file` can
-find them again with nothing but the journal's intent.
+An original is unlinked in one place only, `_remove_taken`: under a hidden name that nobody else
+will open, and straight after comparing it with its copy. Any doubt leaves two files, never none.
 """
 
 import contextlib
-import ctypes
 import errno
 import hashlib
 import os
 import shutil
 from collections.abc import Iterable
 
-from sorterd.stores.names import numbered
-from sorterd.stores.stamps import fingerprint_of
+from sorterd.stores import renaming
+from sorterd.stores.renaming import UNSUPPORTED
+from sorterd.stores.stamps import fingerprint_of, same_size_and_time
+from sorterd.stores.writers import has_writer
 
-_AT_FDCWD = -100
-_RENAME_NOREPLACE = 1
-_UNSUPPORTED = frozenset({errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP})
 _COARSEST_MTIME_SECONDS = 2
-_renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
 
 
 class SourceChangedError(OSError):
     """The file was edited or replaced before it could be moved. It is still in its folder."""
 
 
-def move_file(source: str, target: str) -> None:
-    """Move a file, or raise `OSError` and leave it. The caller syncs the two directories."""
+def move_file(source: str, target: str, fingerprint: str | None = None) -> None:
+    """Move a file, or raise `OSError` and leave it. The caller syncs the two directories.
+
+    With a `fingerprint`, a file that has since been edited or replaced is left.
+    """
     try:
         try:
-            _rename_without_replacing(source, target)
+            renaming.rename_without_replacing(source, target)
         except OSError as error:
-            if error.errno not in _UNSUPPORTED:
+            if error.errno not in UNSUPPORTED:
                 raise
-            _move_by_way_of_hidden_name(source, target)
+            _move_by_way_of_hidden_name(source, target, fingerprint)
+        else:
+            _move_back_if_changed(source, target, fingerprint)
     except OSError as error:
         # Bind mounts and subvolumes give EXDEV even where st_dev is equal, so we try first.
         if error.errno != errno.EXDEV:
             raise
-        _move_across_filesystems(source, target)
+        _move_across_filesystems(source, target, fingerprint)
 
 
 def settle_file(source: str, target: str, fingerprint: str | None = None) -> bool:
@@ -47,26 +49,27 @@ def settle_file(source: str, target: str, fingerprint: str | None = None) -> boo
 
     `fingerprint` is the source's, for where another file may since have taken its name.
     """
-    taken, copy = _hidden_names(source, target)
+    taken, copy = renaming.hidden_names(source, target)
     if os.path.lexists(copy):
-        _remove_placeholder(target)
+        renaming.remove_placeholder(target)
         os.unlink(copy)
     if os.path.lexists(taken):
         if _is_copy(taken, target):
-            os.unlink(taken)
+            _remove_taken(taken, source, target)
             return True
-        _remove_placeholder(target)
-        _put_back(taken, source)
+        renaming.remove_placeholder(target)
+        renaming.put_back(taken, source)
         return False
     try:
         found = fingerprint_of(os.lstat(source))
     except (FileNotFoundError, NotADirectoryError):
-        return True
+        # An inbox that is away shows nothing of what it holds.
+        return os.path.isdir(os.path.dirname(source)) or os.path.lexists(target)
     if fingerprint not in (None, found):
         return os.path.lexists(target)
     if not _is_copy(source, target):
         return False
-    _remove_source(source, target, found)
+    _remove_source(source, target)
     return True
 
 
@@ -76,119 +79,109 @@ def sync_directories(paths: Iterable[str]) -> None:
             _sync(path)
         except OSError as error:
             # Some filesystems cannot sync a directory, and one that is gone has nothing to sync.
-            if error.errno not in {*_UNSUPPORTED, errno.ENOENT, errno.EACCES}:
+            if error.errno not in {*UNSUPPORTED, errno.ENOENT, errno.EACCES}:
                 raise
 
 
-def _rename_without_replacing(source: str, target: str) -> None:
-    if _renameat2 is None:
-        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
-    old, new = os.fsencode(source), os.fsencode(target)
-    if _renameat2(_AT_FDCWD, old, _AT_FDCWD, new, _RENAME_NOREPLACE):
-        number = ctypes.get_errno()
-        raise OSError(number, os.strerror(number), source, None, target)
+def _require_unchanged(found: os.stat_result, fingerprint: str | None) -> None:
+    if fingerprint is not None and not same_size_and_time(fingerprint, fingerprint_of(found)):
+        raise SourceChangedError("it has changed since it was read")
 
 
-def _hidden_names(source: str, target: str) -> tuple[str, str]:
-    """Where the source is taken aside, and where its copy is written."""
-    mark = hashlib.sha256(os.fsencode(f"{source}\0{target}")).hexdigest()[:16]
-    return (
-        os.path.join(os.path.dirname(source), f".sorterd-{mark}.original"),
-        os.path.join(os.path.dirname(target), f".sorterd-{mark}.copy"),
-    )
-
-
-def _move_by_way_of_hidden_name(source: str, target: str) -> None:
-    # Linking the source and then unlinking it would lose a file renamed onto it in between.
-    taken, _ = _hidden_names(source, target)
-    os.rename(source, taken)
+def _move_back_if_changed(source: str, target: str, fingerprint: str | None) -> None:
+    """A rename takes whatever has the name by then, so only afterwards can we know what it took."""
     try:
-        _publish(taken, target)
+        _require_unchanged(os.lstat(target), fingerprint)
+    except SourceChangedError:
+        renaming.put_back(target, source)
+        raise
+    except FileNotFoundError:
+        pass  # The user was quick to move it on.
+
+
+def _move_by_way_of_hidden_name(source: str, target: str, fingerprint: str | None) -> None:
+    taken, _ = renaming.hidden_names(source, target)
+    renaming.take_aside(source, taken)
+    try:
+        _require_unchanged(os.lstat(taken), fingerprint)
+        renaming.publish(taken, target)
     except OSError:
-        _put_back(taken, source)
+        renaming.put_back(taken, source)
         raise
 
 
-def _publish(hidden: str, name: str) -> None:
-    """Give a file under one of our hidden names a public one, by the best means there is."""
+def _move_across_filesystems(source: str, target: str, fingerprint: str | None) -> None:
+    _, copy = renaming.hidden_names(source, target)
     try:
-        _rename_without_replacing(hidden, name)
-        return
-    except OSError as error:
-        if error.errno not in _UNSUPPORTED:
-            raise
-    try:
-        os.link(hidden, name)
-    except OSError as error:
-        if error.errno not in {*_UNSUPPORTED, errno.EPERM}:
-            raise
-        # No hard links either: claim the name with an empty file, and replace only that.
-        os.close(os.open(name, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-        try:
-            os.rename(hidden, name)
-        except OSError:
-            _remove_placeholder(name)
-            raise
-    else:
-        os.unlink(hidden)
-
-
-def _put_back(taken: str, source: str) -> None:
-    folder, name = os.path.split(source)
-    if os.path.lexists(source) and os.path.samestat(os.lstat(taken), os.lstat(source)):
-        os.unlink(taken)  # An earlier try got as far as the link.
-        return
-    for free in numbered(name):
-        with contextlib.suppress(FileExistsError):
-            _publish(taken, os.path.join(folder, free))
-            return
-
-
-def _remove_placeholder(path: str) -> None:
-    if os.path.isfile(path) and not os.lstat(path).st_size:
-        os.unlink(path)
-
-
-def _move_across_filesystems(source: str, target: str) -> None:
-    _, copy = _hidden_names(source, target)
-    before = os.lstat(source)
-    try:
-        _copy(source, copy, before)
+        _copy(source, copy)
+        _require_unchanged(os.lstat(source), fingerprint)
         if not _same_bytes(source, copy):
             raise SourceChangedError("it changed while it was being copied")
-        _publish(copy, target)
+        renaming.publish(copy, target)
     except OSError:
         with contextlib.suppress(OSError):
             os.unlink(copy)
         raise
-    _remove_source(source, target, fingerprint_of(before))
+    _remove_source(source, target)
 
 
-def _copy(source: str, copy: str, original: os.stat_result) -> None:
+def _copy(source: str, copy: str) -> None:
+    original = os.lstat(source)
     os.close(os.open(copy, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     shutil.copyfile(source, copy)
     with contextlib.suppress(OSError):  # Only root may give a file away.
         os.chown(copy, original.st_uid, original.st_gid)
     os.utime(copy, ns=(original.st_atime_ns, original.st_mtime_ns))
-    with contextlib.suppress(PermissionError):  # FAT and many shares have no modes.
+    try:
         shutil.copystat(source, copy)
-    _sync(copy)
+    except OSError as error:
+        if error.errno not in {*UNSUPPORTED, errno.EPERM}:  # FAT and many shares have no modes.
+            raise
+    _sync(copy, uncache=True)
 
 
-def _remove_source(source: str, target: str, fingerprint: str) -> None:
+def _remove_source(source: str, target: str) -> None:
     """Remove a source whose copy is at the target or, if it must stay, that copy instead."""
-    taken, _ = _hidden_names(source, target)
+    taken, _ = renaming.hidden_names(source, target)
+    copied = fingerprint_of(os.lstat(target))
     try:
         sync_directories([os.path.dirname(target)])
-        os.rename(source, taken)
+        renaming.take_aside(source, taken)
     except OSError:
-        os.unlink(target)
+        if fingerprint_of(os.lstat(target)) == copied:
+            os.unlink(target)
         raise
-    if fingerprint_of(os.lstat(taken)) != fingerprint:
-        os.unlink(target)
-        _put_back(taken, source)
-        raise SourceChangedError("it changed while it was being copied")
-    os.unlink(taken)
+    _remove_taken(taken, source, target)
+
+
+def _remove_taken(taken: str, source: str, target: str) -> None:
+    try:
+        if _is_being_written(taken) or not _same_bytes(taken, target):
+            raise SourceChangedError("it changed while it was being copied")
+        os.unlink(taken)
+    except OSError:
+        # Put back first, since a share may report an error for an unlink that it has made.
+        _withdraw(target, renaming.put_back(taken, source))
+        raise
+
+
+def _withdraw(target: str, source: str) -> None:
+    """Remove our copy, but only if the source has all of its bytes, and perhaps more by now."""
+    if not os.path.isfile(target) or _is_being_written(target):
+        return
+    with open(target, "rb") as copy, open(source, "rb") as original:
+        while block := copy.read(2**20):
+            if original.read(len(block)) != block:
+                return
+    os.unlink(target)
+
+
+def _is_being_written(path: str) -> bool:
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        return has_writer(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _is_copy(original: str, target: str) -> bool:
@@ -199,14 +192,19 @@ def _is_copy(original: str, target: str) -> bool:
 
 
 def _same_bytes(one: str, other: str) -> bool:
+    if not os.path.isfile(one) or not os.path.isfile(other):
+        return False
     with open(one, "rb") as first, open(other, "rb") as second:
         digests = {hashlib.file_digest(file, "sha256").digest() for file in (first, second)}
     return len(digests) == 1
 
 
-def _sync(path: str) -> None:
+def _sync(path: str, uncache: bool = False) -> None:
+    """With `uncache`, the next read shows what the disk holds and not what we gave it."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        if uncache:
+            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
     finally:
         os.close(descriptor)

@@ -5,7 +5,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from sorterd.errors import UsageError
+from sorterd.stores.imap.account import parse_archive
+
 MAX_FILE_BYTES = 512 * 2**20
+IMAP_SCHEMES = ("imap://", "imaps://")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,3 +39,15 @@ class StoreSettings:
     imap_timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 60
     imap_poll_seconds: Annotated[float, Meta(gt=0, le=1500)] = 60
     """The longest wait between looks at the server. IDLE must be renewed within 29 minutes."""
+
+    def __post_init__(self) -> None:
+        """Here, as the config is read, so that no command gets as far as printing a password."""
+        if self.archive.lower().startswith(IMAP_SCHEMES):
+            parse_archive(self.archive)
+        elif "://" in self.archive:
+            raise UsageError("archive must be a path, or a URL such as imaps://user@host.")
+        if any("://" in inbox for inbox in self.inboxes):
+            raise UsageError(
+                "an inbox cannot be a URL. Give imaps://user@host as the archive, and the name "
+                "of a folder, such as INBOX, as the inbox."
+            )

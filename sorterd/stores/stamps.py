@@ -21,3 +21,8 @@ def stamp_of(directory: os.stat_result) -> str | None:
 def fingerprint_of(file: os.stat_result) -> str:
     """A value that a rename keeps and an edit changes."""
     return f"{file.st_ino}:{file.st_size}:{file.st_mtime_ns}"
+
+
+def same_size_and_time(one: str, other: str) -> bool:
+    """Of two fingerprints. A copy has another inode and, on some filesystems, so has a rename."""
+    return one.partition(":")[2] == other.partition(":")[2]

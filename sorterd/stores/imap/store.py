@@ -100,7 +100,8 @@ class ImapStore(Store):
         return Entry(folder, provisional, self._next_keys[folder], "", entry.seen)
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
-        return self._transfer(moves, Transfer.move)
+        listed = self._tree.archive if self._tree else ()
+        return self._transfer(moves, lambda transfer: transfer.move(listed))
 
     def settle(self, moves: Sequence[Move]) -> list[Entry | None]:
         return self._transfer(moves, Transfer.settle)

@@ -8,12 +8,12 @@ import contextlib
 import re
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from imapclient import DELETED, RECENT, IMAPClient
 from imapclient.exceptions import IMAPClientReadOnlyError
 
-from sorterd.stores.base import Content, Entry, Move, Refusal
+from sorterd.stores.base import FOLDER_GONE, Content, Entry, Move, Refusal
 from sorterd.stores.imap.account import join_key, split_key
 from sorterd.stores.imap.fetching import fetch_all
 from sorterd.stores.imap.session import Declined, declinable, examine, status
@@ -35,11 +35,15 @@ class Transfer:
         self._source = moves[0].source.folder
         self._destination = moves[0].target.folder
 
-    def move(self) -> list[Entry | Refusal]:
+    def move(self, listed: Container[str]) -> list[Entry | Refusal]:
+        """A destination that was `listed`, and has gone since, is not made again."""
         if not any(map(self._client.has_capability, ("MOVE", "UIDPLUS"))):
             return [NO_SAFE_MOVE] * len(self._moves)
         try:
-            self._make_destination()
+            if status(self._client, self._destination) is None:
+                if self._destination in listed:
+                    return [FOLDER_GONE] * len(self._moves)
+                self._make_destination()
             present = self._open_source()
         except Declined as answer:
             return [Refusal(f"the server refused the move: {answer}")] * len(self._moves)
@@ -64,11 +68,10 @@ class Transfer:
         ]
 
     def _make_destination(self) -> None:
-        if status(self._client, self._destination) is None:
-            with declinable():
-                self._client.create_folder(self._destination)
-            with contextlib.suppress(Declined), declinable():
-                self._client.subscribe_folder(self._destination)
+        with declinable():
+            self._client.create_folder(self._destination)
+        with contextlib.suppress(Declined), declinable():
+            self._client.subscribe_folder(self._destination)
 
     def _open_source(self) -> set[Move]:
         """Open it for writing. Gives the moves whose message is there and not marked deleted."""

@@ -6,7 +6,7 @@ from functools import cache
 from imapclient import IMAPClient
 
 from sorterd.errors import UsageError
-from sorterd.stores.base import StoreError
+from sorterd.stores.base import MissingFolderError
 from sorterd.stores.mail.names import from_utf7, new_folder_parts
 from sorterd.stores.mail.topics import Topics
 from sorterd.stores.settings import StoreSettings
@@ -32,7 +32,9 @@ class Tree:
             self._split(name): name for name, marks in flags.items() if not marks & _HOLDS_NO_MAIL
         }
         if root and not any(_starts(self._split(name), self._root) for name in flags):
-            raise StoreError(f"the archive folder {root} is not on the server. Check the URL.")
+            raise MissingFolderError(
+                f"the archive folder {root} is not on the server. Check the URL."
+            )
         self.inboxes = list(dict.fromkeys(self._inbox(names, name) for name in settings.inboxes))
         paths = {name: path for name in flags if (path := self._path(self._split(name)))}
         marked = [path for name, path in paths.items() if flags[name] & _SPECIAL_USE]
@@ -79,7 +81,7 @@ class Tree:
     def _inbox(self, names: dict[Parts, str], written: str) -> str:
         name = names.get(self._split(written)) or names.get(self._resolve(written))
         if name is None:
-            raise StoreError(
+            raise MissingFolderError(
                 f"inbox {written} is not on the server. Name an IMAP folder, such as INBOX."
             )
         return name

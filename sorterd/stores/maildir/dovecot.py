@@ -119,7 +119,7 @@ def _dotlock(path: Path) -> Iterator[None]:
             break
         except FileExistsError:
             with contextlib.suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > STALE_LOCK_SECONDS:
+                if _is_stale(path):
                     path.unlink()
             if time.monotonic() > deadline:
                 raise BlockingIOError(errno.EAGAIN, "Dovecot has locked the folder") from None
@@ -130,3 +130,15 @@ def _dotlock(path: Path) -> Iterator[None]:
         yield
     finally:
         path.unlink(missing_ok=True)
+
+
+def _is_stale(lock: Path) -> bool:
+    """As Dovecot judges it: old, or held by a process of this host that has died."""
+    process, _, host = _read(lock).strip().partition(":")
+    if process.isdecimal() and len(process) < 10 and host == os.uname().nodename:
+        try:
+            os.kill(int(process), 0)
+        except OSError as error:
+            if error.errno == errno.ESRCH:
+                return True
+    return time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS

@@ -4,6 +4,7 @@ import os
 
 from sorterd.stores.base import Entry
 from sorterd.stores.maildir.filenames import Filename
+from sorterd.stores.renaming import HIDDEN_PREFIX
 from sorterd.stores.stamps import stamp_of
 
 Messages = dict[str, Entry | None]
@@ -21,8 +22,10 @@ def stamp(folder: str) -> str | None:
 class Listing:
     """Keeps `new` and `cur` apart, so that a delivery does not cost a listing of `cur`."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, hidden: set[str]) -> None:
+        """The paths of any hidden files that a move has left are added to `hidden`."""
         self._folder = folder
+        self._hidden = hidden
         self._parts: dict[str, tuple[str | None, Messages]] = {p: (None, {}) for p in _PARTS}
         self._messages: Messages = {}
 
@@ -53,7 +56,9 @@ class Listing:
 
     def _list(self, part: str) -> Messages:
         with os.scandir(f"{self._folder}/{part}") as found:
-            names = [f.name for f in found if f.is_file(follow_symlinks=False) and f.name[0] != "."]
+            files = [f for f in found if f.is_file(follow_symlinks=False)]
+        self._hidden.update(f.path for f in files if f.name.startswith(HIDDEN_PREFIX))
+        names = [f.name for f in files if f.name[0] != "."]
         known = {entry.name: entry for entry in self._parts[part][1].values() if entry}
         messages: Messages = {}
         for name in sorted(names):

@@ -1,6 +1,7 @@
 """Telling Maildirs from plain folders. Every command does this, so it imports little."""
 
 import os
+from dataclasses import replace
 from itertools import islice
 
 from sorterd.errors import UsageError
@@ -8,13 +9,25 @@ from sorterd.stores.settings import StoreSettings
 from sorterd.terminal import short_path
 
 _DIRECTORIES_SAMPLED = 200
+_INBOX_NAMES = ("INBOX", "Inbox", "inbox", ".INBOX")
 
 
 def is_maildir(path: str) -> bool:
     """Two of the three will do: copying and version control drop empty directories."""
-    return sum(os.path.isdir(f"{path}/{part}") for part in ("cur", "new", "tmp")) > 1 and (
-        os.path.isdir(f"{path}/cur")
+    return os.path.isdir(f"{path}/cur") and (
+        os.path.isdir(f"{path}/new") or os.path.isdir(f"{path}/tmp")
     )
+
+
+def mail_inbox(inbox: str, archive: str) -> str | None:
+    """The Maildir that an inbox stands for, if any. mbsync keeps it below the root of the tree."""
+    below = [f"{inbox}/{name}" for name in _INBOX_NAMES] if inbox == archive else []
+    return next(filter(is_maildir, [inbox, *below]), None)
+
+
+def with_mail_inboxes(settings: StoreSettings) -> StoreSettings:
+    inboxes = (mail_inbox(inbox, settings.archive) or inbox for inbox in settings.inboxes)
+    return replace(settings, inboxes=tuple(dict.fromkeys(inboxes)))
 
 
 def holds_maildirs(settings: StoreSettings) -> bool:

@@ -12,7 +12,17 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import count
 
 from sorterd.errors import UsageError
-from sorterd.stores.base import Content, Entry, Folder, Move, Refusal, Store, StoreError, Watch
+from sorterd.stores.base import (
+    Content,
+    Entry,
+    Folder,
+    MissingFolderError,
+    Move,
+    Refusal,
+    Store,
+    StoreError,
+    Watch,
+)
 from sorterd.stores.files import refusal_for
 from sorterd.stores.mail.messages import GONE, TOO_LARGE, mail_digest
 from sorterd.stores.mail.names import keyword_for
@@ -23,6 +33,7 @@ from sorterd.stores.maildir.layout import Layout
 from sorterd.stores.maildir.listing import Listing, Messages, is_seen, stamp
 from sorterd.stores.maildir.transfer import carry_out, planned_paths, settle_paths, sync
 from sorterd.stores.moving import move_file
+from sorterd.stores.renaming import recover_hidden
 from sorterd.stores.settings import MAX_FILE_BYTES, StoreSettings
 from sorterd.terminal import short_path
 
@@ -36,6 +47,8 @@ class MaildirStore(Store):
         self._settings = settings
         self._listings: dict[str, Listing] = {}
         self._planned_keywords: dict[str, Keywords] = {}
+        self._listed: Container[str] = ()
+        self._hidden: set[str] = set()
 
     def folders(self) -> list[Folder]:
         self._planned_keywords.clear()
@@ -47,6 +60,7 @@ class MaildirStore(Store):
             for directory, path in layout.paths.items()
             if directory not in inboxes and path in topics
         }
+        self._listed = paths
         self._listings = {name: kept for name, kept in self._listings.items() if name in paths}
         return [Folder(name, path, _stamp_or_none(name)) for name, path in paths.items()]
 
@@ -91,7 +105,7 @@ class MaildirStore(Store):
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
         self._planned_keywords.clear()
-        refusals = carry_out(self._settings, moves)
+        refusals = carry_out(self._settings, moves, self._listed)
         return [
             refusal or move.target._replace(name=_own_name(move.target))
             for move, refusal in zip(moves, refusals, strict=True)
@@ -107,6 +121,11 @@ class MaildirStore(Store):
         results = [self._outcome(move, sources[move.source.folder]) for move in moves]
         sync(os.path.dirname(path) for move in moves for path in planned_paths(move))
         return results
+
+    def recover(self) -> bool:
+        hidden = list(self._hidden)
+        self._hidden.clear()
+        return recover_hidden(hidden)
 
     def _outcome(self, move: Move, source: Messages) -> Entry | None:
         """By key, since a client may have renamed either file after the interruption."""
@@ -175,7 +194,7 @@ class MaildirStore(Store):
 
     def _messages(self, folder: str) -> Messages:
         if folder not in self._listings:
-            self._listings[folder] = Listing(folder)
+            self._listings[folder] = Listing(folder, self._hidden)
         return self._listings[folder].messages()
 
     def _messages_if_any(self, folder: str) -> Messages:
@@ -215,5 +234,6 @@ def _stamp_or_none(folder: str) -> str | None:
 def _unlistable(role: str, directory: str, error: OSError) -> StoreError:
     thing = f"{role} {short_path(directory)}"
     if isinstance(error, FileNotFoundError):
-        return StoreError(f"{thing} does not exist, or is no Maildir. Is the share mounted?")
+        missing = StoreError if role == "folder" else MissingFolderError
+        return missing(f"{thing} does not exist, or is no Maildir. Is the share mounted?")
     return StoreError(f"{thing} cannot be listed: {error.strerror}.")

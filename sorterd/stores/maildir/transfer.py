@@ -1,9 +1,9 @@
 """Carrying out moves between Maildirs, under exactly the names that the journal has recorded."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from sorterd.stores.base import Move, Refusal, StoreError
+from sorterd.stores.base import FOLDER_GONE, Move, Refusal, StoreError
 from sorterd.stores.files import refusal_for
 from sorterd.stores.maildir.dovecot import Keywords, changing_keywords
 from sorterd.stores.maildir.filenames import Filename
@@ -22,7 +22,9 @@ def planned_paths(move: Move) -> tuple[str, str]:
     return f"{move.source.folder}/{source}", f"{move.target.folder}/{part}/{name}"
 
 
-def carry_out(settings: StoreSettings, moves: Sequence[Move]) -> list[Refusal | None]:
+def carry_out(
+    settings: StoreSettings, moves: Sequence[Move], listed: Container[str]
+) -> list[Refusal | None]:
     changed: set[str] = set()
     ready: set[str] = set()
     refusals: list[Refusal | None] = []
@@ -30,7 +32,14 @@ def carry_out(settings: StoreSettings, moves: Sequence[Move]) -> list[Refusal | 
         folder = move.target.folder
         try:
             if folder not in ready:
-                changed.update(_prepare(settings, folder))
+                if (
+                    folder in listed
+                    and folder not in settings.inboxes
+                    and not os.path.isdir(folder)
+                ):
+                    refusals.append(FOLDER_GONE)
+                    continue
+                sync_directories(_prepare(settings, folder))
                 ready.add(folder)
             refusals.append(_move(move, changed))
         except BlockingIOError as error:

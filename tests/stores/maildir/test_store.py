@@ -6,7 +6,7 @@ from string import ascii_lowercase
 import pytest
 
 from sorterd.errors import UsageError
-from sorterd.stores import moving
+from sorterd.stores import renaming
 from sorterd.stores.base import StoreError
 from sorterd.stores.maildir import dovecot, listing
 from tests.stores.places import DATE, Maildirs, file_inbox, inbox_of, message, paths_of, plan
@@ -115,7 +115,7 @@ def test_a_message_taken_aside_when_the_process_died_comes_back(maildir, monkeyp
     maildir.put(None, ONE)
     store, moves = planned(maildir)
     with monkeypatch.context() as patch:
-        patch.setattr(moving, "_rename_without_replacing", unsupported)
+        patch.setattr(renaming, "rename_without_replacing", unsupported)
         patch.setattr(os, "link", die)
         with pytest.raises(SystemExit):
             store.move(moves)
