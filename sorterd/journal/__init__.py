@@ -10,10 +10,12 @@ from sorterd.errors import UsageError
 from sorterd.journal import locks
 from sorterd.journal.database import Database
 from sorterd.journal.decisions import Decisions
+from sorterd.journal.doubts import Doubts
 from sorterd.journal.facts import Facts
 from sorterd.journal.folders import Folders
 from sorterd.journal.items import Item, Items
 from sorterd.journal.moves import Moves
+from sorterd.journal.odometer import Odometer
 from sorterd.journal.readings import Documents, Readings
 from sorterd.journal.state import StateFolder
 
@@ -42,6 +44,8 @@ class Journal:
         self.readings = Readings(self.database)
         self.decisions = Decisions(self.database)
         self.moves = Moves(self.database)
+        self.doubts = Doubts(self.facts)
+        self.odometer = Odometer(self.facts, state.journal_lock)
 
     @property
     def id(self) -> str:
@@ -79,6 +83,12 @@ class Journal:
 
     def renew_id(self) -> None:
         self.facts.set("id", os.urandom(16).hex())
+
+    def mark_outdated(self) -> None:
+        """It has gone back in time, so it knows neither the latest moves nor the model."""
+        with self.transaction():
+            self.doubts.add((), everything=True)
+            self.renew_id()
 
     def close(self) -> None:
         self.database.close()

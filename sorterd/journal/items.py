@@ -72,6 +72,10 @@ class Items:
     def present(self) -> list[Item]:
         return self._where("gone_at IS NULL ORDER BY id")
 
+    def gone_since(self, moment: float) -> list[Item]:
+        """The latest to go comes first."""
+        return self._where("gone_at >= ? ORDER BY gone_at DESC", moment)
+
     def unread(self) -> list[Item]:
         return self._where("unread AND gone_at IS NULL")
 

@@ -11,6 +11,10 @@ from sorterd.journal.database import Database, JournalDamagedError
 from sorterd.journal.state import StateFolder
 from sorterd.terminal import short_path
 
+_AFRESH = (
+    "`sorterd init --fresh` starts again, and takes the archive as it stands for your own filing."
+)
+
 
 def create_journal(state: StateFolder) -> None:
     """Start an empty journal. One that is there is set aside, not removed."""
@@ -21,8 +25,7 @@ def create_journal(state: StateFolder) -> None:
 
 def back_up(journal: Journal) -> None:
     """Copy a sound journal, less its cached text: that can be read again, and must be purgeable."""
-    if journal.database.value("PRAGMA quick_check(1)") != "ok":
-        raise JournalDamagedError(journal.state.journal, "fails SQLite's own check")
+    _check(journal.database)
     draft = _fresh(journal.state.backup.with_suffix(".draft"))
     with contextlib.closing(Database(draft, create=True)) as copy:
         copy.copy_tables(journal.state.journal, leave_out="readings")
@@ -32,17 +35,27 @@ def back_up(journal: Journal) -> None:
 def restore_journal(state: StateFolder) -> float:
     """Put the backup in the journal's place, and give the time at which it was made."""
     if not state.backup.is_file():
+        raise SorterdError(f"there is no backup at {short_path(state.backup)}. {_AFRESH}")
+    with contextlib.suppress(JournalDamagedError):
+        Database(state.journal).close()  # One that a newer version wrote must stay as it is.
+    try:
+        # Opening it brings a backup of an older format up to date.
+        with contextlib.closing(Database(state.backup)) as backup:
+            _check(backup)
+    except JournalDamagedError as error:
         raise SorterdError(
-            f"there is no backup at {short_path(state.backup)}. `sorterd init --fresh` starts "
-            "again, and takes the archive as it stands for your own filing."
-        )
+            f"the backup {short_path(state.backup)} is damaged too. {_AFRESH}"
+        ) from error
     with _replacing(state) as draft, Journal(state, Database(draft, create=True)) as journal:
-        Database(state.backup).close()  # Brings a backup of an older format up to date.
         journal.database.copy_tables(state.backup, leave_out="readings")
         journal.database.rows("UPDATE items SET unread = 1")
-        journal.facts.set("restored", True)
-        journal.renew_id()
+        journal.mark_outdated()
     return state.backup.stat().st_mtime
+
+
+def _check(database: Database) -> None:
+    if database.value("PRAGMA quick_check(1)") != "ok":
+        raise JournalDamagedError(database.path, "fails SQLite's own check")
 
 
 @contextlib.contextmanager

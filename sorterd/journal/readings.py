@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 
 from sorterd.documents import Document, Reading, Trouble
-from sorterd.journal.database import Database
+from sorterd.journal.database import Database, JournalDamagedError
 from sorterd.journal.items import Item
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -27,7 +27,12 @@ class Readings:
 
     def get(self, digests: Iterable[bytes]) -> dict[bytes, Reading]:
         sql = "SELECT digest, reading FROM readings WHERE digest IN ({})"
-        return {digest: _decode(blob) for digest, blob in self._database.rows_among(sql, digests)}
+        rows = self._database.rows_among(sql, digests)
+        try:
+            return {digest: _decode(blob) for digest, blob in rows}
+        except (msgspec.DecodeError, UnicodeError) as error:
+            # SQLite has no checksums, and most of the journal's pages hold these.
+            raise JournalDamagedError(self._database.path, "holds damaged text") from error
 
     def known(self, digests: Iterable[bytes]) -> set[bytes]:
         sql = "SELECT digest FROM readings WHERE digest IN ({})"

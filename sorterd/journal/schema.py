@@ -39,6 +39,7 @@ MIGRATIONS = [
     CREATE INDEX items_by_folder ON items (folder) WHERE gone_at IS NULL;
     CREATE INDEX items_by_digest ON items (digest);
     CREATE INDEX items_by_lesson ON items (taught) WHERE taught > 0;
+    CREATE INDEX items_gone ON items (gone_at) WHERE gone_at IS NOT NULL;
     CREATE INDEX items_unread ON items (id) WHERE unread AND gone_at IS NULL;
     CREATE INDEX items_in_inboxes ON items (considered) WHERE category IS NULL AND gone_at IS NULL;
 

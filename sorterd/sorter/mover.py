@@ -36,11 +36,14 @@ class Mover:
         self._store = store
         self._journal = journal
         self._also_file = also_file
+        self._known_to_be_current = False
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Take the journal and settle open intents, or our own moves would look like the user's."""
         with self._journal.lock():
+            if not self._known_to_be_current:
+                self._check_odometer()
             intents = self._journal.moves.open()
             if intents:
                 self._settle(intents)
@@ -70,11 +73,15 @@ class Mover:
                 if decided:
                     journal.items.mark_considered(valid - {i.item for i in intents}, revision)
                 journal.moves.intend(intents)
+                if intents:
+                    journal.odometer.advance()
                 # With no stamp, the next scan looks at the folder whatever becomes of the move.
                 journal.folders.save({each.folder._replace(stamp=None) for each in going})
             moves = [Move(entry_of(item), target, item.digest) for item, _, target in going]
-            results = self._store.move(moves) if moves else []
+            results = []
             if moves:
+                journal.odometer.note()
+                results = self._store.move(moves)
                 self._finish(intents, items, results)
         by_item = {intent.item: result for intent, result in zip(intents, results, strict=True)}
         return [by_item.get(each.item.id, _OVERTAKEN) for each in relocations]
@@ -91,13 +98,25 @@ class Mover:
                 except (OSError, SorterdError) as error:
                     log.warning("a link to a moved file could not be removed: %s", error)
 
+    def _check_odometer(self) -> None:
+        if self._journal.odometer.has_gone_back():
+            self._journal.mark_outdated()
+            log.warning(
+                "the journal is older than sorterd's last move. Was it put back from a backup? "
+                "What was filed since counts as sorterd's guess, and is not learned from."
+            )
+        self._known_to_be_current = True
+
     def _settle(self, intents: list[Intent]) -> None:
         archive_shows = any(folder.path for folder in self._store.folders())
         if not archive_shows and self._journal.items.any_archived():
             raise StoreError(EMPTY_ARCHIVE)
         items = self._journal.items.get(intent.item for intent in intents)
         moves = [Move(Entry(*i.source), Entry(*i.target), items[i.item].digest) for i in intents]
-        self._finish(intents, items, self._store.settle(moves))
+        # A store cannot always tell a move that was made from one that the user forestalled. The
+        # user's own are left to the scan, which takes them for what they are if they happened.
+        settled = zip(intents, self._store.settle(moves), strict=True)
+        self._finish(intents, items, [at if i.purpose == "file" else None for i, at in settled])
         log.info("settled %d interrupted moves", len(intents))
 
     def _finish(
@@ -107,10 +126,13 @@ class Mover:
         results: Sequence[Entry | Refusal | None],
     ) -> None:
         changes = Changes(self._journal)
-        filed, failed = [], []
+        filed, failed, doubtful = [], [], []
         for intent, result in zip(intents, results, strict=True):
             if not isinstance(result, Entry):
                 failed.append(intent.item)
+                if intent.purpose == "file":
+                    # A share can report an error for a move that it has made, or keep a copy.
+                    doubtful.append((items[intent.item].digest, intent.target[:2]))
             elif intent.purpose == "file":
                 changes.filed_by_sorterd(items[intent.item], result, intent.category)
                 filed.append(intent.item)
@@ -121,4 +143,5 @@ class Mover:
             self._journal.decisions.mark_moved(filed)
             self._journal.items.mark_considered(failed, -1)
             self._journal.moves.close(failed)
+            self._journal.doubts.add(doubtful)
         self.take_back_links(changes.displaced())

@@ -1,16 +1,19 @@
 """Working out what the user did, from a survey and the contents of what it could not explain."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
 
 from sorterd.journal import Journal
+from sorterd.journal.doubts import Doubt
 from sorterd.journal.items import Item, State
 from sorterd.sorter.changes import Changes
 from sorterd.sorter.survey import Survey
 from sorterd.stores.base import Content, Entry
 
 _TWO_STEP_MOVE_SECONDS = 3600
+_SAVING_SECONDS = 60
+_DAY = 86400
 
 
 def recognise(survey: Survey, contents: Mapping[Entry, Content], journal: Journal) -> Changes:
@@ -20,17 +23,24 @@ def recognise(survey: Survey, contents: Mapping[Entry, Content], journal: Journa
     _match_by_content(survey, contents)
     survey.match(lambda item: item.identity, lambda entry: contents[entry].identity)
     survey.match(lambda item: (item.folder, item.key), lambda entry: entry[:2])
+    # Saved anew, in a folder that was renamed as well.
+    survey.match(
+        lambda item: item.folder not in survey.folders and item.key,
+        lambda entry: entry.folder not in survey.before and entry.key,
+    )
     lost = [item for item in survey.missing if (item.folder, item.key) not in unreadable]
     _match_with_the_gone(survey, contents, journal)
+    _match_with_the_replaced(survey, contents, journal)
 
     changes = Changes(journal)
-    # What was filed between a backup and its restoring may have been filed by sorterd.
-    doubtful = bool(journal.facts.get("restored"))
-    _record_found(survey, contents, changes, doubtful)
+    doubt = journal.doubts.get()
+    _record_found(survey, contents, changes, doubt)
     holds_mail = journal.facts.get("holds_mail")
     for entry in survey.unexplained:
         category = survey.folders[entry.folder].category
-        state: State = "guess" if doubtful else "label"
+        state: State = (
+            "guess" if _may_be_ours(doubt, contents[entry].digest, entry, survey) else "label"
+        )
         if category is None:
             state = "backlog" if holds_mail and entry.folder not in survey.before else "arrival"
         changes.add(entry, contents[entry], category, state)
@@ -63,32 +73,80 @@ def _match_with_the_gone(
     survey.unexplained += in_archive
 
 
+def _match_with_the_replaced(
+    survey: Survey, contents: Mapping[Entry, Content], journal: Journal
+) -> None:
+    """A file written just as a guess or a kept item went may be that item, saved or copied anew.
+
+    An editor takes the old file away before it writes the new, and a pass can come in between.
+    """
+    if not survey.unexplained:
+        return
+    matched = {item.id for item, _ in survey.found}
+    recent = journal.items.gone_since(time.time() - _DAY)
+    marks: list[tuple[Callable[[Item], Hashable], Callable[[Entry], Hashable]]] = [
+        (lambda item: item.identity, lambda entry: contents[entry].identity),
+        (lambda item: (item.folder, item.key), lambda entry: entry[:2]),
+        (lambda item: item.digest, lambda entry: contents[entry].digest),
+    ]
+    for of_item, of_entry in marks:
+        went = {
+            of_item(item): item
+            for item in reversed(recent)
+            if item.state in ("guess", "kept") and item.id not in matched and of_item(item)
+        }
+        unexplained = []
+        for entry in survey.unexplained:
+            item = went.pop(of_entry(entry), None) if went else None
+            if item and _took_its_place(contents[entry], item):
+                survey.found.append((item, entry))
+                matched.add(item.id)
+            else:
+                unexplained.append(entry)
+        survey.unexplained = unexplained
+
+
+def _took_its_place(content: Content, gone: Item) -> bool:
+    same_file = bool(content.identity) and content.identity == gone.identity
+    return same_file or abs(content.date - (gone.gone_at or 0)) <= _SAVING_SECONDS
+
+
+def _may_be_ours(doubt: Doubt, digest: bytes, entry: Entry, survey: Survey) -> bool:
+    meant_for = doubt.folders.get(digest.hex())
+    perhaps_renamed = meant_for is not None and entry.folder not in survey.before
+    return doubt.covers(entry[:2]) or meant_for == entry.folder or perhaps_renamed
+
+
 def _record_found(
-    survey: Survey, contents: Mapping[Entry, Content], changes: Changes, doubtful: bool
+    survey: Survey, contents: Mapping[Entry, Content], changes: Changes, doubt: Doubt
 ) -> None:
     renamed = _renamed_folders(survey)
     categories = {folder.category for folder in survey.folders.values()}
     for item, entry in survey.found:
         category, content = survey.folders[entry.folder].category, contents.get(entry)
-        same_folder = entry.folder in (item.folder, renamed.get(item.folder))
+        same_folder = entry.folder == item.folder or (item.folder, entry.folder) in renamed
         if same_folder and (category is None) == (item.category is None):
             changes.follow(item, entry, category, content)
             if item.category and category and item.category not in categories:
                 changes.category_renamed(item.category, category)
-        elif doubtful and category and item.category is None:
+        elif category and item.category is None and _may_be_ours(doubt, item.digest, entry, survey):
             changes.filed_by_sorterd(item, entry, category, content)
         else:
             changes.moved_by_user(item, entry, category, content)
 
 
-def _renamed_folders(survey: Survey) -> dict[str, str]:
-    """A folder was renamed if it has gone and most of what it held is in one that is new."""
-    went: dict[str, Counter[str]] = defaultdict(Counter)
-    for item, entry in survey.found:
-        if item.folder not in survey.folders:
-            went[item.folder][entry.folder] += 1
-    commonest = {old: places.most_common(1)[0][0] for old, places in went.items()}
-    return {old: new for old, new in commonest.items() if new not in survey.before}
+def _renamed_folders(survey: Survey) -> set[tuple[str, str]]:
+    """Old and new names: all that the one held has left, for another that has kept nothing.
+
+    A new folder may have taken the old name since, but then a single move proves nothing.
+    """
+    went = Counter((item.folder, entry.folder) for item, entry in survey.found)
+    unmoved = survey.unmoved | {old for old, new in went if old == new}
+    return {
+        (old, new)
+        for (old, new), count in went.items()
+        if unmoved.isdisjoint((old, new)) and (old not in survey.folders or count > 1)
+    }
 
 
 def _record_lost(lost: list[Item], journal: Journal, changes: Changes) -> None:

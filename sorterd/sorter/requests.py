@@ -1,6 +1,6 @@
 """What the user asks of the sorter: undo, file and confirm.
 
-Each takes items as they were after a scan, and refuses any that has changed since.
+Each takes items as they were after a scan, and refuses any that has moved since.
 """
 
 from collections.abc import Sequence
@@ -16,25 +16,28 @@ from sorterd.sorter.survey import entry_of
 
 def undo(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
     """Put items back in the inboxes that sorterd took them from, where they then stay."""
+    items = _with_their_edits(sorter, items)
     addresses = _addresses(sorter)
     inboxes = {name: folder for name, folder in addresses.folders.items() if folder.path is None}
     relocations, refused = [], []
     for item in items:
         filing = sorter.journal.moves.filing_of(item.id)
-        if item.category is None or filing is None or not inboxes:
+        # A guess outlives the record of its move, which is pruned, or lost with a journal.
+        if item.category is None or not (filing or item.state == "guess") or not inboxes:
             why = "sorterd did not file it" if inboxes else "there is no inbox to put it in"
             why = "it is already in an inbox" if item.category is None else why
             refused.append(Result(sorter.location_of(item), "failed", why))
             continue
-        inbox = inboxes.get(filing.source.folder) or inboxes[min(inboxes)]
+        inbox = (filing and inboxes.get(filing.source.folder)) or inboxes[min(inboxes)]
         # A number that we added comes off again; a name that the user gave stays.
-        original = filing.source.key if item.key == filing.target.key else ""
+        original = filing.source.key if filing and item.key == filing.target.key else ""
         relocations.append(addresses.to_folder(item, inbox, original))
     return refused + sorter.carry_out(relocations, "undo")
 
 
 def file_in(sorter: Sorter, items: Sequence[Item], category: str) -> list[Result]:
     """File items as the user's own choice, in a category or in a folder that is yet to be made."""
+    items = _with_their_edits(sorter, items)
     addresses = _addresses(sorter)
     documents = sorter.journal.documents(items)
     relocations, there = [], []
@@ -62,6 +65,20 @@ def confirm(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
                 results.append(Result(location, "failed", "it is not where it was filed"))
         changes.commit()
     return results
+
+
+def _with_their_edits(sorter: Sorter, items: Sequence[Item]) -> list[Item]:
+    """An edit in place leaves no mark on a folder, and a store will not move what has changed."""
+    if sorter.store.holds_mail or not items:
+        return list(items)
+    sorter.locate_all(closely={item.folder for item in items})
+    now = sorter.journal.items.get(item.id for item in items)
+    return [
+        found
+        if (found := now.get(item.id)) and not found.gone_at and found[:3] == item[:3]
+        else item
+        for item in items
+    ]
 
 
 def _addresses(sorter: Sorter) -> Addresses:

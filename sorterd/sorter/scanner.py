@@ -1,6 +1,6 @@
 """Bringing the journal up to date with the folders."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from sorterd.journal import Journal
@@ -33,7 +33,7 @@ class Scanner:
         self._mover = mover
         self._dated = dated
 
-    def scan(self, deep: bool, extract: bool) -> Scan:
+    def scan(self, deep: bool, extract: bool, also: Container[str] = ()) -> Scan:
         """Survey under the lock, read without it, and survey again only if another has written."""
         seen: dict[Entry, Content | Refusal] = {}
         survey, version, rounds = None, None, 0
@@ -41,27 +41,36 @@ class Scanner:
             with self._mover.locked():
                 if survey is None or self._journal.version() != version:
                     version = self._journal.version()
-                    survey = take_survey(self._store, self._journal, self._dated, deep)
+                    survey = self._survey(deep, also)
                 unseen = [entry for entry in survey.unexplained if entry not in seen]
                 if not unseen or rounds == _MOST_READING_ROUNDS:
                     return self._record(survey, seen)
             seen |= self._intake.read(unseen, extract)
             rounds += 1
 
+    def _survey(self, deep: bool, also: Container[str]) -> Survey:
+        survey = take_survey(self._store, self._journal, self._dated, deep, also)
+        if self._store.recover():
+            return take_survey(self._store, self._journal, self._dated, deep, also)
+        return survey
+
     def _record(self, survey: Survey, seen: Mapping[Entry, Content | Refusal]) -> Scan:
         scan = Scan({}, {}, survey.unreachable)
-        contents = {}
+        contents, unread = {}, []
         for entry in survey.unexplained:
             found, folder = seen.get(entry), survey.folders[entry.folder]
             if isinstance(found, Content):
                 contents[entry] = found
                 continue
             survey.folders[folder.name] = folder._replace(stamp=None)
+            if folder.category:
+                unread.append(entry[:2])
             if found is not None:
                 (scan.unlearned if folder.category else scan.unready)[entry] = found
         changed = contents or survey.found or survey.missing
-        if changed or survey.folders != survey.before or self._journal.facts.get("restored"):
+        if changed or survey.folders != survey.before:
             self._commit(survey, contents)
+        self._journal.doubts.narrow_to(unread)
         return scan
 
     def _commit(self, survey: Survey, contents: Mapping[Entry, Content]) -> None:
@@ -77,5 +86,4 @@ class Scanner:
                 raise StoreError(EMPTY_ARCHIVE)
             journal.folders.remove(survey.before.keys() - survey.folders.keys())
             journal.folders.save(set(survey.folders.values()).difference(survey.before.values()))
-            journal.facts.set("restored", None)
         self._mover.take_back_links(changes.displaced())

@@ -1,6 +1,6 @@
 """The sorter of one profile. A pass is `scan`, then `apply(plan())`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -64,9 +64,12 @@ class Sorter:
         self.intake.read_the_unread()
         return scan
 
-    def locate_all(self) -> Scan:
-        """Notice where everything is, and leave extraction for a later `scan`."""
-        return self._scanner.scan(deep=False, extract=False)
+    def locate_all(self, closely: Container[str] = ()) -> Scan:
+        """Notice where everything is, and leave extraction for a later `scan`.
+
+        In the folders named by `closely`, files that were edited in place are found too.
+        """
+        return self._scanner.scan(deep=False, extract=False, also=closely)
 
     def read_archive(self) -> None:
         """Wait until the text of every archived item is in."""

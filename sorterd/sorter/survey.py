@@ -1,7 +1,7 @@
 """Listing the folders that have changed, and setting them against the journal."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
 
 from sorterd.journal import Journal
@@ -25,6 +25,8 @@ class Survey:
     unexplained: list[Entry] = field(default_factory=list)
     unreachable: dict[str, StoreError] = field(default_factory=dict)
     """Inboxes that could not be listed. Their items are left as they are."""
+    unmoved: set[str] = field(default_factory=set)
+    """The folders in which some item is known to have stayed."""
 
     def match(
         self, of_item: Callable[[Item], Hashable], of_entry: Callable[[Entry], Hashable]
@@ -46,8 +48,13 @@ class Survey:
         self.missing = [item for items in candidates.values() for item in items]
 
 
-def take_survey(store: Store, journal: Journal, dated: bool, deep: bool) -> Survey:
-    """All that can be told without reading a file. `deep` lists every folder, changed or not."""
+def take_survey(
+    store: Store, journal: Journal, dated: bool, deep: bool, also: Container[str] = ()
+) -> Survey:
+    """All that can be told without reading a file.
+
+    Folders that show no change are listed only if they are in `also`, or the survey is `deep`.
+    """
     before = journal.folders.all()
     listed = store.folders()
     established = {folder.category for folder in before.values() if folder.category}
@@ -62,7 +69,7 @@ def take_survey(store: Store, journal: Journal, dated: bool, deep: bool) -> Surv
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
     # rather than seen twice and taken for a duplicate.
     for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
-        if deep or folder.stamp is None or folder != before.get(folder.name):
+        if deep or folder.name in also or folder.stamp is None or folder != before.get(folder.name):
             _compare(store, journal, folder, survey)
     for name in before.keys() - survey.folders.keys():
         survey.missing += journal.items.in_folder(name)
@@ -89,6 +96,7 @@ def _compare(store: Store, journal: Journal, folder: KnownFolder, survey: Survey
             survey.missing.append(item)
             continue
         del present[item.key]
+        survey.unmoved.add(folder.name)
         if (entry.name, entry.seen, folder.category) != (item.name, item.seen, item.category):
             survey.found.append((item, entry))
     survey.unexplained += sorted(present.values())
