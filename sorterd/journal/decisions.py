@@ -105,6 +105,15 @@ class Decisions:
             )[0]
         )
 
+    def tally_by_category(self) -> dict[str, Tally]:
+        """By the first choice, whatever became of it."""
+        rows = self._database.rows(
+            "SELECT category, sum(moved), count(*) FILTER (WHERE moved AND was_right = 0), "
+            "count(*) FILTER (WHERE moved AND was_right = 1), sum(NOT moved) FROM decisions "
+            "WHERE category IS NOT NULL GROUP BY category"
+        )
+        return {category: Tally(*counts) for category, *counts in rows}
+
     def remove_settled(self, before: float) -> None:
         """Forget old decisions, except about what is still in an inbox."""
         self._database.rows(

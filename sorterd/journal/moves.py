@@ -56,6 +56,15 @@ class Moves:
         )
         return found[0] if found else None
 
+    def last_taken_from(self, folder: str, key: str) -> int | None:
+        """The item that was last moved away from this place."""
+        found = self._where(
+            "WHERE done AND source_folder = ? AND source_key = ? ORDER BY id DESC LIMIT 1",
+            folder,
+            key,
+        )
+        return found[0].item if found else None
+
     def standing(self, limit: int = -1, since: float = 0) -> list[Intent]:
         """sorterd's own moves that the user has left as they were, newest first."""
         return self._where(

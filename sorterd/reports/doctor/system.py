@@ -4,6 +4,7 @@ import getpass
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from sorterd.config.file import base_directory
@@ -40,7 +41,7 @@ def check_unit(config: Path, state: StateFolder) -> Finding:
     if not program or (os.path.isabs(program) and not os.access(program, os.X_OK)):
         message = f"{shown} starts {program or 'nothing'}, which is not there"
         return Finding("unit", "problem", message, f"{install}; {systemctl} daemon-reload")
-    theirs = dict(zip(words, words[1:], strict=False)).get("--config")
+    theirs = dict(pairwise(words)).get("--config")
     if theirs and os.path.realpath(theirs) != os.path.realpath(config):
         message = f"{shown} serves another config, {short_path(theirs)}"
         return Finding("unit", "warning", message, f"To serve this one: {install}")
