@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @context.config_options
 def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
     """Learn from your moves, then file what is in the inboxes."""
+    from sorterd.reports.upkeep import Upkeep
     from sorterd.sorter.sorter import Sorter
 
     def one_pass(profile: "Profile") -> bool:
@@ -28,6 +29,7 @@ def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
                 context.complain(error)
             working_model(sorter)
             actions = print_results(sorter.sort(scan, dry_run, backlog), as_json, dry_run)
+        Upkeep(profile).now()
         if not as_json and (actions or not scan.unreachable):
             names = {"moved": "to move" if dry_run else "moved"}
             counts = [f"{n:,} {names.get(action, action)}" for action, n in sorted(actions.items())]

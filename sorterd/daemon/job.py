@@ -11,11 +11,13 @@ import time
 
 from sorterd import logs
 from sorterd.config.profile import Profile
-from sorterd.daemon.notices import Alarms
+from sorterd.daemon.notices import Alarms, notify
 from sorterd.errors import SorterdError
 from sorterd.extract.lifetime import die_with
 from sorterd.journal import Journal, locks
 from sorterd.journal.lifecycle import back_up
+from sorterd.reports.upkeep import Upkeep
+from sorterd.terminal import short_path
 from sorterd.training.runs import Run, record_failure
 
 log = logging.getLogger(__name__)
@@ -29,13 +31,14 @@ def run_job(profile: Profile, full: bool = False) -> Run:
     started = time.time()
     with Journal(profile.state) as journal:
         try:
-            run, _ = train(profile, journal, full)
+            run = train(profile, journal, full)[0]
         except Exception as error:
-            if not isinstance(error, SorterdError | OSError | MemoryError):
-                log.exception("%s: a fault in sorterd stopped the retrain", profile.name)
-            return failed(profile, journal, started, str(error) or type(error).__name__)
-        Alarms(profile).set("training", run.headline() if run.result == "rejected" else None)
-        _tidy(profile, journal)
+            run = failed(profile, journal, started, _cause(profile, error, "the retrain"))
+        else:
+            Alarms(profile).set("training", run.headline() if run.result == "rejected" else None)
+            _tidy(profile, journal)
+    _report(profile)
+    Upkeep(profile).now()
     return run
 
 
@@ -56,6 +59,29 @@ def _tidy(profile: Profile, journal: Journal) -> None:
     except (SorterdError, OSError) as error:
         trouble = f"the journal was not backed up: {error}"
     Alarms(profile).set("backup", trouble)
+
+
+def _report(profile: Profile) -> None:
+    """On the working model, whatever became of the new one. A failure is an alarm of its own."""
+    from sorterd.reports.report import write_report
+    from sorterd.sorter.sorter import Sorter
+
+    try:
+        with Sorter(profile) as sorter:
+            sorter.learner.catch_up()
+            path, summary = write_report(sorter)
+    except Exception as error:
+        cause = _cause(profile, error, "the report")
+        Alarms(profile).set("report", f"the report was not written: {cause}")
+    else:
+        log.info("%s: wrote the report %s", profile.name, short_path(path))
+        notify(profile, "report", summary, str(path))
+
+
+def _cause(profile: Profile, error: Exception, work: str) -> str:
+    if not isinstance(error, SorterdError | OSError | MemoryError):
+        log.error("%s: a fault in sorterd stopped %s", profile.name, work, exc_info=error)
+    return str(error) or type(error).__name__
 
 
 def main() -> None:

@@ -1,0 +1,98 @@
+"""`sorterd why`: why an item was filed where it was, or is held."""
+
+import json
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sorterd.cli import context
+from sorterd.cli.models import working_model
+from sorterd.errors import SorterdError
+from sorterd.terminal import short_path
+
+if TYPE_CHECKING:
+    from sorterd.journal.items import Item
+    from sorterd.sorter.sorter import Sorter
+
+_OUTCOMES = {
+    "filed": "Filed in {folder} on {day}: {reason}.",
+    "confirmed": "Filed in {folder} on {day}, and you confirmed it: {reason}.",
+    "corrected": "You moved it to {folder}. sorterd had filed it in {category} on {day}: {reason}.",
+    "filed_by_you": "You filed it in {folder}.",
+    "held": "Held: {reason}.",
+    "due": "The next pass files it in {category}: {reason}.",
+    "waiting": "Waiting: {reason}.",
+}
+
+
+@click.command()
+@click.argument("path")
+@context.json_option
+@context.config_options
+def why(path: str, as_json: bool) -> None:
+    """Explain why an item was filed where it was, or is held.
+
+    PATH is where it is now, or where it was before sorterd moved it.
+    """
+    from sorterd.review.why import account_of
+    from sorterd.sorter.sorter import Sorter
+
+    for profile in context.profiles():
+        with Sorter(profile) as sorter:
+            if item := _find(sorter, path):
+                working_model(sorter)
+                account = account_of(sorter, item)
+                if as_json:
+                    print(json.dumps(account))
+                else:
+                    _print(account, by_score=profile.settings.threshold is not None)
+                return
+    raise SorterdError(
+        f"{path} is not in an archive or an inbox. `sorterd classify` ranks any other file."
+    )
+
+
+def _find(sorter: "Sorter", path: str) -> "Item | None":
+    place, journal = sorter.store.find(path), sorter.journal
+    if place is None:
+        return None
+    scan = sorter.scan()
+    for entry, refusal in (scan.unready | scan.unlearned).items():
+        if entry[:2] == place:
+            raise SorterdError(f"{path} has not been judged: {refusal.reason}.")
+    item = journal.items.at(*place)
+    key = item.id if item else journal.moves.last_taken_from(*place)
+    if item:
+        sorter.intake.wait_for({item.digest})
+    found = journal.items.get([key])[key] if key else None
+    return None if found is None or found.gone_at else found
+
+
+def _print(account: dict[str, Any], by_score: bool) -> None:
+    say, decided = context.say, account["decided_at"]
+    say(short_path(account["path"]))
+    if not account["path"].endswith(account["title"]):
+        say(f"“{account['title']}”")
+    reason = account["reason"].rstrip(".")
+    day = time.strftime("%Y-%m-%d at %H:%M", time.localtime(decided))
+    say(_OUTCOMES[account["outcome"]].format_map(account | {"day": day, "reason": reason}))
+    if ranking := [each for each in account["ranking"] if each["score"] > 0]:
+        say()
+        say("Ranking" if decided else "Ranking, by a model that has learned from this document")
+        for each in ranking:
+            say(f"  {each['score']:5.2f}  {each['category']}")
+    if ranking and account["basis"] == "model":
+        bar = f"{account['threshold']:.4g} on the {'best score' if by_score else 'confidence'}"
+        say(f"  Confidence in the first: {account['confidence']:.4f}. The threshold: {bar}.")
+    if account["clues"]:
+        rival = account["clues_against"]
+        say()
+        say(f"What speaks for {account['clues_for']}" + (f" rather than {rival}" if rival else ""))
+        for clue in account["clues"]:
+            say(f"  {clue['share']:5.0%}  {clue['described']}")
+    if account["nearest"]:
+        say()
+        say("The nearest documents that you filed")
+        for each in account["nearest"]:
+            say(f"  {each['similarity']:5.2f}  {each['category']}: {each['title']}")

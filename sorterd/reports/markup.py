@@ -1,0 +1,53 @@
+"""What the report and the review page share: templates in which users' text stays text."""
+
+import time
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from sorterd.terminal import count_of, printable, short_path
+
+
+def prepare(environment: jinja2.Environment) -> jinja2.Environment:
+    environment.autoescape = True
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.undefined = jinja2.StrictUndefined
+    environment.finalize = _as_text
+    environment.filters |= {
+        "count_of": count_of,
+        "day": lambda moment: _local("%Y-%m-%d", moment),
+        "minute": lambda moment: _local("%Y-%m-%d %H:%M", moment),
+        "number": "{:,}".format,
+        "one_line": printable,
+        "percent": percent,
+        "short_path": short_path,
+    }
+    return environment
+
+
+def style(*names: str) -> str:
+    folder = files("sorterd.reports") / "templates"
+    return "".join((folder / name).read_text("utf-8") for name in names)
+
+
+def percent(share: float | None) -> str:
+    """With a decimal near either end, where 0% and 100% would claim too much."""
+    if share is None:
+        return "–"
+    if share in (0, 1) or 0.1 <= share <= 0.99:
+        return f"{share:.0%}"
+    return f"{min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")
+
+
+def _as_text(value: object) -> object:
+    """Escaping leaves alone direction overrides, controls and bytes that are not UTF-8."""
+    plain = isinstance(value, str) and not isinstance(value, Markup)
+    return printable(str(value), keep_lines=True) if plain else value
+
+
+def _local(form: str, moment: float) -> str:
+    try:
+        return time.strftime(form, time.localtime(moment))
+    except (OverflowError, OSError, ValueError):
+        return "an unknown date"

@@ -1,0 +1,95 @@
+"""How well the model does, measured on its trials: documents ranked while hidden from it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sorterd import measures
+from sorterd.journal.decisions import Tally
+from sorterd.journal.items import Item
+from sorterd.model.backtest import Arrival, confused_pairs, tally, trials_as_arrivals
+from sorterd.reports.source import Source
+
+PAIRS_SHOWN = 12
+_POINTS = 120
+_FIGURES = ("precision", "recall", "f1", "break_even")
+
+
+def tried_documents(source: Source, items: Sequence[Item]) -> list[Arrival]:
+    """Less those that have been moved or deleted since their trial."""
+    labels = {item.id: item.category for item in items if item.state == "label"}
+    tried = trials_as_arrivals(source.learner.gate, source.learner.model)
+    return [each for each in tried if labels.get(each.item) in each.labels]
+
+
+def measure(tried: Sequence[Arrival]) -> dict[str, Any]:
+    if not tried:
+        return {}
+    names = {name for each in tried for name in (*each.labels, *dict(each.ranking.scores))}
+    column = {name: place for place, name in enumerate(sorted(names))}
+    scores = np.zeros((len(tried), len(column)))
+    truth = np.zeros(scores.shape, np.bool_)
+    for row, each in enumerate(tried):
+        truth[row, [column[name] for name in each.labels]] = True
+        for name, score in each.ranking.scores:
+            scores[row, column[name]] = score
+    summary = measures.summarise(truth, scores, list(column))
+    curve = measures.precision_recall_curve(truth, scores)
+    scored = curve.thresholds > 0
+    return tally(tried) | {
+        "break_even": round(curve.break_even, 4),
+        "macro_f1": round(summary["macro"]["f1"], 4),
+        "precision_by_recall": _thinned(curve.recall[scored], curve.precision[scored]),
+        "misfile_rate_by_share": _risk_curve(tried),
+        "categories": summary["categories"],
+    }
+
+
+def confused(source: Source, tried: Sequence[Arrival]) -> list[dict[str, Any]]:
+    known = set(source.learner.model.categories)
+    totals = Counter(each.labels[0] for each in tried)
+    pairs = confused_pairs(tried, len(tried))
+    return [p | {"tried": totals[p["category"]]} for p in pairs if p["taken_for"] in known]
+
+
+def by_folder(source: Source, measured: dict[str, Any]) -> list[dict[str, Any]]:
+    """The largest first. What was measured stays apart from what has merely not been corrected."""
+    journal, suspended = source.journal, source.learner.gate.standing().suspended
+    labels, tallies = journal.items.labels_by_category(), journal.decisions.tally_by_category()
+    names = {folder.category for folder in journal.folders.all().values() if folder.category}
+    parents = {name.rpartition("/")[0] for name in names}
+    rows = []
+    for name in sorted(names - (parents - labels.keys()), key=lambda n: (-labels.get(n, 0), n)):
+        figures = measured.get(name, {"test_documents": 0})
+        tried, used = figures["test_documents"], tallies.get(name, Tally(0, 0, 0, 0))
+        rows.append(
+            {
+                "category": name,
+                "labels": labels.get(name, 0),
+                "tried": tried,
+                **{key: round(figures[key], 4) if tried else None for key in _FIGURES},
+                "filed": used.filed,
+                "corrected": used.corrected,
+                "confirmed": used.confirmed,
+                "not_corrected_so_far": used.filed - used.corrected - used.confirmed,
+                "suspended": name in suspended,
+            }
+        )
+    return rows
+
+
+def _risk_curve(tried: Sequence[Arrival]) -> list[list[float]]:
+    """What moves now comes first, so the present cut lies on the curve. Then by confidence."""
+    ranked = [each for each in tried if each.choice]
+    ranked.sort(key=lambda each: (each.verdicts[0].move, each.verdicts[0].confidence), reverse=True)
+    filed = np.arange(1, len(ranked) + 1)
+    wrong = np.cumsum([not each.right for each in ranked])
+    return _thinned(filed / len(tried), wrong / filed)
+
+
+def _thinned(xs: measures.Numbers, ys: measures.Numbers) -> list[list[float]]:
+    kept = np.linspace(0, len(xs) - 1, min(len(xs), _POINTS)).round().astype(int)
+    points: list[list[float]] = np.column_stack([xs[kept], ys[kept]]).round(4).tolist()
+    return points

@@ -1,0 +1,1 @@
+"""The local page on which the user files what is held and checks what was filed."""

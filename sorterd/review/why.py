@@ -1,0 +1,91 @@
+"""Why one item is where it is, for `sorterd why` and for the page."""
+
+from typing import Any
+
+from sorterd.documents import Document
+from sorterd.journal.decisions import Decision
+from sorterd.journal.items import Item
+from sorterd.model.explain import Clue, Neighbour, explain
+from sorterd.reports.naming import title_of
+from sorterd.sorter.sorter import Sorter
+
+_CLUES = {
+    "word": "{}",
+    "sender": "sent by {}",
+    "domain": "an address at {}",
+    "recipient": "sent to {}",
+    "list": "the list {}",
+    "thread": "the thread “{}”",
+    "kind": "being a {} file",
+    "meaning": "its meaning as a whole",
+}
+
+
+def account_of(sorter: Sorter, item: Item) -> dict[str, Any]:
+    """A filed item's ranking is the one that it was filed by; a held item's is that of today.
+
+    The clues and the neighbours always come from today's model, as no older one is kept.
+    """
+    planner = sorter.planner()
+    decision = sorter.journal.decisions.get([item.id]).get(item.id)
+    reason = decision.reason if decision else ""
+    if item.category is None:
+        (step,) = planner.plan([item])
+        decision, reason = step.decision or decision, step.result.reason
+        outcome = {"moved": "due", "waiting": "waiting"}.get(step.result.action, "held")
+    else:
+        outcome = outcome_of(item, decision)
+    model, document = sorter.learner.model, sorter.journal.documents([item]).get(item.id)
+    category = decision.category if decision else item.category
+    found = explain(model, document or Document(), category, item.id)
+    ranking = decision.ranking if decision else model.rank([document or Document()])[0].scores
+    # A rule or a twin decides whatever the words say.
+    by_model = decision is None or decision.basis == "model"
+    return {
+        "path": sorter.location_of(item),
+        "title": title_of(item, document),
+        "outcome": outcome,
+        "folder": item.category,
+        "category": category,
+        "basis": decision and decision.basis,
+        "reason": reason,
+        "decided_at": decision and decision.decided_at,
+        "confidence": decision and decision.confidence,
+        "threshold": decision and decision.threshold,
+        "ranking": [{"category": name, "score": score} for name, score in ranking],
+        "clues_for": found.category if by_model else None,
+        "clues_against": found.rival if by_model else None,
+        "clues": [_clue(clue) for clue in found.clues if by_model],
+        "nearest": _nearest(sorter, found.neighbours),
+    }
+
+
+def outcome_of(item: Item, decision: Decision | None) -> str:
+    """Of an item that has been moved."""
+    if item.category is None:
+        return "undone"
+    if item.state == "guess":
+        return "filed"
+    if decision and decision.moved:
+        return "confirmed" if decision.right else "corrected"
+    return "filed_by_you"
+
+
+def _clue(clue: Clue) -> dict[str, Any]:
+    described = _CLUES[clue.source].format(clue.text)
+    return clue._asdict() | {"share": round(clue.share, 4), "described": described}
+
+
+def _nearest(sorter: Sorter, neighbours: list[Neighbour]) -> list[dict[str, Any]]:
+    items = sorter.journal.items.get(each.item for each in neighbours)
+    documents = sorter.journal.documents(items.values())
+    return [
+        {
+            "path": sorter.location_of(item),
+            "title": title_of(item, documents.get(item.id)),
+            "category": item.category,
+            "similarity": round(each.similarity, 4),
+        }
+        for each in neighbours
+        if (item := items.get(each.item)) and item.category and not item.gone_at
+    ]
