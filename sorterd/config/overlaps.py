@@ -12,7 +12,7 @@ from sorterd.terminal import short_path
 
 
 def is_url(archive: str) -> bool:
-    return "://" in archive
+    return "://" in archive or archive.lower().startswith(("imap:", "imaps:"))
 
 
 def refuse_overlaps(profiles: Sequence[Profile], place: str) -> None:

@@ -1,5 +1,6 @@
 """The config keys that say where documents are kept."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from sorterd.stores.imap.account import parse_archive
 
 MAX_FILE_BYTES = 512 * 2**20
 IMAP_SCHEMES = ("imap://", "imaps://")
+_URL = re.compile(r"://|(?:^|/)imaps?:", re.IGNORECASE)  # taken for a path, it has lost a slash
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +46,9 @@ class StoreSettings:
         """Here, as the config is read, so that no command gets as far as printing a password."""
         if self.archive.lower().startswith(IMAP_SCHEMES):
             parse_archive(self.archive)
-        elif "://" in self.archive:
+        elif _URL.search(self.archive):
             raise UsageError("archive must be a path, or a URL such as imaps://user@host.")
-        if any("://" in inbox for inbox in self.inboxes):
+        if any(map(_URL.search, self.inboxes)):
             raise UsageError(
                 "an inbox cannot be a URL. Give imaps://user@host as the archive, and the name "
                 "of a folder, such as INBOX, as the inbox."
