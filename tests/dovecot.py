@@ -142,6 +142,12 @@ class Dovecot:
     def maildir(self, user):
         return self.root / "home" / user / "Maildir"
 
+    def renumber(self, user):
+        """Give every folder a new UIDVALIDITY, as a restore from a backup does."""
+        for pattern in ("dovecot-uidlist", "dovecot*.index*"):
+            for file in self.maildir(user).rglob(pattern):
+                file.unlink()
+
     def hand_over(self, path):
         """Make files that a test wrote belong to the user that Dovecot reads mail as."""
         for each in (path, *path.rglob("*")):

@@ -22,6 +22,7 @@ def refuse_another_archive(journal: Journal, profile: Profile, store: Store) -> 
     """An archive may move, but two that both exist cannot share a journal, nor mail and files."""
     archive, known = profile.settings.archive, journal.facts.get("archive")
     if known is not None and journal.facts.get("holds_mail") != store.holds_mail:
+        store.folders()  # An archive that is missing has not changed its kind, and says so.
         raise UsageError(
             f"{short_path(archive)} {'is now' if store.holds_mail else 'is no longer'} a mailbox. "
             "Is the share mounted? If the change is meant, run `sorterd init --fresh`."

@@ -191,6 +191,7 @@ class Account(Place):
         self.client.add_flags(self.client.search(), {"S": SEEN, "F": FLAGGED, "T": DELETED}[flag])
 
     def rename(self, old, new):
+        self.client.select_folder("INBOX")  # Dovecot hangs up if the open folder is renamed
         self.client.rename_folder(self.name(old), self.name(new))
 
 
