@@ -106,7 +106,7 @@ def _move_by_way_of_hidden_name(source: str, target: str, fingerprint: str | Non
         _require_unchanged(os.lstat(taken), fingerprint)
         renaming.publish(taken, target)
     except OSError:
-        renaming.put_back(taken, source)
+        _remove_link(target, renaming.put_back(taken, source))
         raise
 
 
@@ -120,9 +120,16 @@ def _move_across_filesystems(source: str, target: str, fingerprint: str | None) 
         renaming.publish(copy, target)
     except OSError:
         with contextlib.suppress(OSError):
+            _remove_link(target, copy)
             os.unlink(copy)
         raise
     _remove_source(source, target)
+
+
+def _remove_link(target: str, path: str) -> None:
+    """Where publishing got as far as a hard link, and no further."""
+    if os.path.lexists(target) and os.path.samestat(os.lstat(target), os.lstat(path)):
+        os.unlink(target)
 
 
 def _copy(source: str, copy: str) -> None:
