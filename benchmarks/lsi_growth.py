@@ -51,7 +51,7 @@ def taken_in(features, rows, method, batch_size):
 
 
 def grow(train, test, start, batch):
-    """A table row for each checkpoint: each method's accuracy there, and its cost since the last."""
+    """A row for each checkpoint: each method's accuracy there, and its cost since the last."""
     # Counting words costs every method the same. Each still selects and weighs from its own rows.
     whole = Model.fit(SETTINGS, dict(enumerate(train)))
     order = np.arange(len(train))

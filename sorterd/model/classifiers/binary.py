@@ -1,7 +1,8 @@
 """Many categories as so many yes-or-no problems, each with a dictionary of its own."""
 
+import pickle
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -18,7 +19,21 @@ Judge: TypeAlias = Callable[[sparse.csc_array], Chances]
 """Scores documents, given as the columns of one category's dictionary. It can be pickled."""
 
 
-class OneAgainstRest(Classifier):
+class InParts(Classifier):
+    """A classifier with a few small arrays for each category, or for each of its trees.
+
+    It is saved as one string of bytes: a loaded model maps each array that it can see, and every
+    map keeps a file descriptor open.
+    """
+
+    def __getstate__(self) -> bytes:
+        return pickle.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
+
+
+class OneAgainstRest(InParts):
     """Learns a judge for each category from the words that tell most about it."""
 
     default_dictionary: ClassVar[int]
@@ -30,26 +45,43 @@ class OneAgainstRest(Classifier):
         """Learn one category. There is a word at least, a member, and a document that is not."""
 
     def fit(self, vectors: Vectors, labels: Labels) -> None:
-        self.shares = labels.mean(axis=0, dtype=np.float32)
         self.judges: dict[int, tuple[NDArray[np.intp], Judge]] = {}
+        self._learn(vectors, labels, contested(labels))
+
+    def extend(self, vectors: Vectors, labels: Labels, known: int) -> None:
+        """Learn again only the categories that have a new member or would claim a new stranger.
+
+        The others already answer the new documents rightly, and a lesson should not take minutes.
+        """
+        stale = labels[known:].any(axis=0)
+        for category, chances in self._judgements(vectors[known:]):
+            stale[category] |= (chances > 0.5).any()
+        due = [each for each in contested(labels) if stale[each] or each not in self.judges]
+        self._learn(vectors, labels, due)
+
+    def scores(self, vectors: Vectors) -> Scores:
+        scores = np.tile(self.shares, (vectors.shape[0], 1))
+        for category, chances in self._judgements(vectors):
+            scores[:, category] = chances
+        return lifted(scores)
+
+    def _judgements(self, vectors: Vectors) -> Iterator[tuple[int, Chances]]:
+        if self.judges and vectors.shape[0]:
+            columns = sparse.csc_array(unit_rows(vectors))
+            for category, (words, judge) in self.judges.items():
+                yield category, judge(columns[:, words])
+
+    def _learn(self, vectors: Vectors, labels: Labels, categories: list[int]) -> None:
+        self.shares = labels.mean(axis=0, dtype=np.float32)
         if not vectors.shape[1]:
             return
         columns = sparse.csc_array(unit_rows(vectors))
         present = (columns > 0).astype(np.float32).T
-        contested = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)).tolist()
-        for category in track(contested, "Learning categories"):
+        for category in track(categories, "Learning categories"):
             members = labels[:, category]
             words = self._dictionary(present, members)
             if len(words):
                 self.judges[category] = words, self.learn_judge(columns[:, words], members)
-
-    def scores(self, vectors: Vectors) -> Scores:
-        scores = np.tile(self.shares, (vectors.shape[0], 1))
-        if self.judges and len(scores):
-            columns = sparse.csc_array(unit_rows(vectors))
-            for category, (words, judge) in self.judges.items():
-                scores[:, category] = judge(columns[:, words])
-        return lifted(scores)
 
     def _dictionary(self, present: sparse.csr_array, members: Labels) -> NDArray[np.intp]:
         """The words with the highest information gain for this category, best first."""
@@ -61,6 +93,11 @@ class OneAgainstRest(Classifier):
         if self.marks_only:
             best = best[(inside > documents * members.mean())[best]]
         return best[: self.settings.words_per_category or self.default_dictionary]
+
+
+def contested(labels: Labels) -> list[int]:
+    """The categories that have both a member and a document that is not."""
+    return list(np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)).tolist())
 
 
 def lifted(scores: Scores) -> Scores:

@@ -5,10 +5,11 @@ from scipy.special import softmax
 from sklearn.naive_bayes import MultinomialNB
 
 from sorterd.measures import is_single_label
-from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
+from sorterd.model.classifiers.base import Labels, Scores, Vectors
+from sorterd.model.classifiers.binary import InParts
 
 
-class NaiveBayes(Classifier):
+class NaiveBayes(InParts):
     """One model of all categories or, on multi-label data, one of each against the rest."""
 
     def fit(self, vectors: Vectors, labels: Labels) -> None:

@@ -8,6 +8,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from sorterd.measures import is_single_label
 from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
+from sorterd.model.classifiers.binary import contested
 from sorterd.model.matrices import ratio, unit_rows
 
 
@@ -24,7 +25,7 @@ class Rocchio(Classifier):
         self.curves: dict[int, tuple[float, float]] = {}
         if not is_single_label(labels):
             closeness = _against_best(self._similarities(vectors))
-            for category in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
+            for category in contested(labels):
                 curve = LogisticRegression(C=100).fit(closeness[:, [category]], labels[:, category])
                 self.curves[category] = curve.coef_.item(), curve.intercept_.item()
 

@@ -9,8 +9,8 @@ from sklearn.metrics.pairwise import polynomial_kernel
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import gen_batches
 
-from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
-from sorterd.model.classifiers.binary import lifted
+from sorterd.model.classifiers.base import Labels, Scores, Vectors
+from sorterd.model.classifiers.binary import InParts, contested, lifted
 from sorterd.model.matrices import unit_rows
 from sorterd.progress import track
 
@@ -27,7 +27,7 @@ class Machine(NamedTuple):
     support: NDArray[np.intp]
 
 
-class SupportVectorMachine(Classifier):
+class SupportVectorMachine(InParts):
     def fit(self, vectors: Vectors, labels: Labels) -> None:
         self.machines: dict[int, Machine] = {}
         self.extend(vectors, labels, 0)
@@ -36,10 +36,9 @@ class SupportVectorMachine(Classifier):
         unit = unit_rows(vectors)
         self.documents = None if self.settings.kernel == "linear" else unit
         self.shares = labels.mean(axis=0, dtype=np.float32)
-        contested = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)).tolist()
         self.machines = {
             category: self._train(unit, labels[:, category], self.machines.get(category))
-            for category in track(contested, "Learning categories")
+            for category in track(contested(labels), "Learning categories")
         }
 
     def scores(self, vectors: Vectors) -> Scores:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import BaggingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from sorterd.model.classifiers.base import Labels
@@ -24,17 +23,20 @@ class Vote:
         rows = columns.tocsr()
         for_yes = np.zeros(rows.shape[0])
         for tree, weight in zip(self.trees, self.weights, strict=True):
-            for_yes += weight * tree.predict(rows)
+            # Checking the same rows again costs ten times what the answer does.
+            for_yes += weight * tree.predict(rows, check_input=False)
         return for_yes / (sum(self.weights) or 1)
 
 
 class Bagging(OneAgainstRest):
+    """AdaBoost's trees with even weights. scikit-learn's BaggingClassifier takes twice as long."""
+
     default_dictionary = 200
 
     def learn_judge(self, columns: sparse.csc_array, members: Labels) -> Judge:
-        rounds = self.settings.rounds or ROUNDS
-        bag = BaggingClassifier(_voter(), rounds, random_state=self.settings.seed)
-        return Vote(bag.fit(columns, members).estimators_, [1.0] * rounds)
+        random, rounds = np.random.RandomState(self.settings.seed), self.settings.rounds or ROUNDS
+        even = np.full(len(members), 1 / len(members))
+        return Vote([_voter(columns, members, even, random) for _ in range(rounds)], [1.0] * rounds)
 
 
 class AdaBoost(OneAgainstRest):
@@ -51,9 +53,8 @@ class AdaBoost(OneAgainstRest):
         rows, even = columns.tocsr(), np.full(count, 1 / count)
         vote, weights = Vote([], []), even
         for _ in range(self.settings.rounds or ROUNDS):
-            drawn = random.multinomial(count, weights)
-            tree = _voter(random).fit(columns, members, sample_weight=drawn)
-            wrong = tree.predict(rows) != members
+            tree = _voter(columns, members, weights, random)
+            wrong = tree.predict(rows, check_input=False) != members
             # Half a document's worth of error keeps a faultless tree's vote finite.
             error = max(weights[wrong].sum(), 0.5 / count)
             if error >= 0.5:
@@ -67,8 +68,14 @@ class AdaBoost(OneAgainstRest):
         return vote
 
 
-def _voter(random: np.random.RandomState | None = None) -> DecisionTreeClassifier:
-    """An unpruned tree. Random cuts of random words make the voters differ, and are quick."""
-    return DecisionTreeClassifier(
+def _voter(
+    columns: sparse.csc_array, members: Labels, weights: Chances, random: np.random.RandomState
+) -> DecisionTreeClassifier:
+    """An unpruned tree of N documents drawn by weight, with replacement.
+
+    Random cuts of random words make the voters differ, and are quick.
+    """
+    tree = DecisionTreeClassifier(
         criterion="entropy", splitter="random", max_features=0.3, random_state=random
     )
+    return tree.fit(columns, members, sample_weight=random.multinomial(len(members), weights))

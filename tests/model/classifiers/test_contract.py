@@ -1,5 +1,7 @@
 """What every classifier must do, checked through the model as the daemon uses it."""
 
+import gc
+import os
 from random import Random
 
 import numpy as np
@@ -131,6 +133,23 @@ def test_it_is_saved_loaded_and_goes_on_learning(settings, tmp_path):
     assert first_choices(loaded, THREE) == THREE
     loaded.learn(singles(["travel"], 8, 2000))
     assert first_choices(loaded, TOPICS) == list(TOPICS)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_loaded_model_holds_no_more_files_open_for_having_more_folders(name, tmp_path):
+    def held_open(folders):
+        documents = {
+            n: Document(text=f"first{n // 2} second{n // 2}", labels=(str(n // 2),))
+            for n in range(2 * folders)
+        }
+        storage.save(Model.fit(ModelSettings(classifier=name, rounds=2), documents), tmp_path / "m")
+        gc.collect()
+        before = len(os.listdir("/proc/self/fd"))
+        model = storage.load(tmp_path / "m")
+        assert len(model.categories) == folders
+        return len(os.listdir("/proc/self/fd")) - before
+
+    assert held_open(30) < held_open(3) + 27
 
 
 def test_a_correction_replaces_the_old_label(settings):

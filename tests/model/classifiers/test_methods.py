@@ -94,6 +94,29 @@ def test_a_tree_does_not_learn_the_noise(name):
     assert ((judge(fresh.tocsc()) > 0.5) == (fresh[:, :2].sum(axis=1) > 0)).mean() > 0.98
 
 
+def test_a_new_document_is_a_lesson_only_for_its_category_and_those_that_claim_it():
+    vectors = rows([*np.eye(3).repeat(5, axis=0), [0, 1, 0]])
+    labels = np.array([*np.eye(3).repeat(5, axis=0), [1, 0, 0]], bool)
+    tree, afresh = made("cart"), made("cart")
+    tree.fit(vectors[:15], labels[:15])
+    before = dict(tree.judges)
+    tree.extend(vectors, labels, 15)
+    afresh.fit(vectors, labels)
+    assert [tree.judges[category] is before[category] for category in before] == [
+        False,
+        False,
+        True,
+    ]
+    assert tree.scores(vectors) == pytest.approx(afresh.scores(vectors), abs=0.02)
+
+
+def test_bagging_gives_the_share_of_trees_that_say_yes():
+    """A lone member is in 1 - 1/e of the bootstrap samples."""
+    vectors, members = rows([[1]] + [[0]] * 99).tocsc(), np.arange(100) == 0
+    chances = made("bagging", rounds=200).learn_judge(vectors, members)(vectors)
+    assert chances[:2] == pytest.approx([1 - 1 / np.e, 0], abs=0.1)
+
+
 @pytest.mark.parametrize(("documents", "limit"), [(6, 0.206), (9, 0.143), (1, 0.75)])
 def test_c45_has_the_binomial_limit_of_a_faultless_leaf(documents, limit):
     errors = c45.pessimistic_errors(np.ones(documents, bool), 0.25)
