@@ -1,7 +1,7 @@
 """What the user might tidy: misfiled documents, weak folders and duplicates."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,10 @@ from sorterd.reports.source import Source, quote
 ENOUGH_EXAMPLES = 5
 _SHOWN = 10
 _SUSPECTS = 400
-_NEIGHBOURS = 5
-_LEAST_AGREEING = 3
-_LEAST_SIMILARITY = 0.3
+_NEIGHBOURS = 10
+_LEAST_FOLDER = 4
+_LEAST_SIMILARITY = 0.05
+_LEAST_DOUBT = 0.2
 _LEAST_CONFUSIONS = 4
 _OVERLAP = 0.15
 _ROWS_AT_A_TIME = 4096
@@ -28,43 +29,37 @@ def misfiled(source: Source, archive: Archive) -> list[dict[str, Any]]:
 
     Centres screen the whole archive in linear time, so only a bounded few need their neighbours.
     """
-    found = []
-    for row, other in _suspects(archive):
-        found.append(
-            {"suggestion": archive.categories[other], **quote(source, [archive.items[row]])}
-        )
-        if len(found) == _SHOWN:
-            break
-    return found
-
-
-def _suspects(archive: Archive) -> Iterator[tuple[int, int]]:
-    """(row, likelier folder), the clearest first."""
     if len(archive.categories) < 2:
-        return
-    others, leads = _nearer_centres(archive)
-    rows = np.argsort(-leads, kind="stable")[: min(_SUSPECTS, int((leads > 0).sum()))]
-    for start in range(0, len(rows), _SUSPECTS_AT_A_TIME):
-        some = rows[start : start + _SUSPECTS_AT_A_TIME]
-        cosines = archive.directions[some] @ archive.directions.T * archive.labelled
-        cosines[np.arange(len(some)), some] = 0
-        for row, own, near in zip(
-            some.tolist(), cosines, largest(cosines, _NEIGHBOURS), strict=True
-        ):
-            votes = Counter(archive.folders[near[own[near] >= _LEAST_SIMILARITY]].tolist())
-            other = int(others[row])
-            agreed = votes[other] >= max(_LEAST_AGREEING, votes.total() - 1)
-            if agreed and not votes[archive.folders[row]]:
-                yield row, other
+        return []
+    others, strays = _nearer_centres(archive)
+    suspects = np.argsort(-strays, kind="stable")[:_SUSPECTS]
+    parts = np.split(suspects, range(_SUSPECTS_AT_A_TIME, len(suspects), _SUSPECTS_AT_A_TIME))
+    votes = np.concatenate([_votes(archive, rows, others[rows]) for rows in parts])
+    doubts = strays[suspects] * votes
+    best = np.argsort(-doubts, kind="stable")[:_SHOWN]
+    return [
+        {"suggestion": archive.categories[others[row]], **quote(source, [archive.items[row]])}
+        for row in suspects[best[doubts[best] >= _LEAST_DOUBT]].tolist()
+    ]
+
+
+def _votes(archive: Archive, rows: Positions, others: Positions) -> Dense:
+    """The share of each row's neighbours in the other folder less that in its own, by cosine."""
+    cosines = np.maximum(archive.directions[rows] @ archive.directions.T, 0) * archive.labelled
+    cosines[np.arange(len(rows)), rows] = 0
+    nearest = largest(cosines, _NEIGHBOURS)
+    weights, folders = np.take_along_axis(cosines, nearest, axis=1), archive.folders[nearest]
+    sides = (folders == others[:, None]).astype(int) - (folders == archive.folders[rows, None])
+    return ratio((weights * sides).sum(axis=1), weights.sum(axis=1))
 
 
 def _nearer_centres(archive: Archive) -> tuple[Positions, Dense]:
-    """Each row's nearest other centre, and by how much it beats that of the rest of its own."""
+    """Each row's nearest other centre, and 1 - (cosine with the rest of its own) / (with that)."""
     sums = np.zeros((len(archive.categories), archive.directions.shape[1]), np.float32)
     np.add.at(sums, archive.folders[archive.labelled], archive.directions[archive.labelled])
     lengths = np.linalg.norm(sums, axis=1)
     sizes = np.bincount(archive.folders[archive.labelled], minlength=len(sums))
-    others, leads = [], []
+    others, strays = [], []
     for start in range(0, len(archive.items), _ROWS_AT_A_TIME):
         part = slice(start, start + _ROWS_AT_A_TIME)
         directions, own = archive.directions[part], archive.folders[part]
@@ -73,9 +68,11 @@ def _nearer_centres(archive: Archive) -> tuple[Positions, Dense]:
         cosines = ratio(directions @ sums.T, lengths)
         cosines[np.arange(len(own)), own] = -1
         others.append(cosines.argmax(axis=1))
+        away = cosines.max(axis=1)
         # In a tiny folder, a document has too few fellows to be unlike.
-        leads.append((cosines.max(axis=1) - at_home) * (sizes[own] > _LEAST_AGREEING))
-    return np.concatenate(others), np.concatenate(leads)
+        telling = (sizes[own] >= _LEAST_FOLDER) & (away > np.maximum(at_home, _LEAST_SIMILARITY))
+        strays.append((1 - ratio(np.maximum(at_home, 0), away)) * telling)
+    return np.concatenate(others), np.concatenate(strays)
 
 
 def overlapping(

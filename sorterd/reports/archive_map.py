@@ -42,7 +42,7 @@ def _flattened(directions: Dense) -> Dense:
         x, y = places.T
         kernel = 1 / (1 + np.square(x[:, None] - x) + np.square(y[:, None] - y))
         np.fill_diagonal(kernel, 0)
-        pull = 8 if step < _EXAGGERATED_STEPS else 1.5
+        pull = 8 if step < _EXAGGERATED_STEPS else 1
         forces = (pull * wanted - kernel / kernel.sum()) * kernel
         gradient = forces.sum(axis=1)[:, None] * places - forces @ places
         speed = 0.8 * speed - size / pull * gradient

@@ -3,6 +3,7 @@
 Not in the LSI, which knows nothing of a new topic's words, but by tf-idf over all their words.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -28,6 +29,7 @@ from sorterd.model.model import Model
 from sorterd.model.words import words
 from sorterd.reports.source import Source, quote
 
+_REPLY = re.compile(r"^(\w{2,4}:\s*)+")
 _NEWEST = 1500
 _OPENING_CHARACTERS = 3000
 _FEWEST = 3
@@ -40,13 +42,11 @@ _SHOWN, _EXAMPLES, _WORDS = 5, 3, 5
 
 
 def new_folders(source: Source, items: Sequence[Item]) -> list[dict[str, Any]]:
-    distinct = {item.digest: item for item in items if item.category is None and not item.unread}
-    held = sorted(distinct.values(), key=lambda item: item.date)[-_NEWEST:]
+    held, documents = _one_of_each(source, items)
     if len(held) < _FEWEST:
         return []
     model = source.learner.model
-    texts = [_words_of(document) for document in source.journal.documents(held).values()]
-    counts, spellings = _count(model, texts)
+    counts, spellings = _count(model, [_words_of(document) for document in documents])
     labelled = np.flatnonzero(model.rows.labelled)
     filed = model.rows.counts[labelled[:: len(labelled) // _ARCHIVE_SAMPLE + 1]]
     vectors, archived = _weighted(counts, widened(filed, counts.shape[1]))
@@ -65,6 +65,20 @@ def new_folders(source: Source, items: Sequence[Item]) -> list[dict[str, Any]]:
             quoted = quote(source, [held[row] for row in examples])
             found.append({"words": names, "size": len(rows), **quoted})
     return [cluster for cluster in found if cluster["words"]][:_SHOWN]
+
+
+def _one_of_each(source: Source, items: Sequence[Item]) -> tuple[list[Item], list[Document]]:
+    """Copies of a file, or the replies in one conversation, are not yet a topic."""
+    unfiled = (item for item in items if item.category is None and not item.unread)
+    newest = sorted(unfiled, key=lambda item: item.date)[-_NEWEST:]
+    kept: dict[bytes, tuple[Item, Document]] = {}
+    subjects: set[str] = set()
+    for item, document in zip(newest, source.journal.documents(newest).values(), strict=True):
+        subject, replies = _REPLY.subn("", document.subject)
+        if not (replies and subject in subjects):
+            kept[item.digest] = item, document
+        subjects.add(subject)
+    return [item for item, _ in kept.values()], [document for _, document in kept.values()]
 
 
 def _words_of(document: Document) -> Counter[str]:

@@ -28,12 +28,17 @@ class Source(Protocol):
 def quote(source: Source, items: list[Item]) -> dict[str, Any]:
     """Name some documents. The digests let the shelf withdraw the names when one is deleted."""
     documents = source.journal.documents(items)
-    named = [
-        {
-            "title": title_of(item, documents.get(item.id)),
-            "folder": item.category,
-            "path": source.location_of(item),
-        }
-        for item in items
-    ]
+    named = []
+    for item in items:
+        document = documents.get(item.id)
+        named.append(
+            {
+                "title": title_of(item, document),
+                # What finds a message in a mail program, where its path is of no help.
+                "sender": document.sender if document and not document.name else "",
+                "date": document.date if document else item.date,
+                "folder": item.category,
+                "path": source.location_of(item),
+            }
+        )
     return {"documents": named, "digests": sorted({item.digest.hex() for item in items})}
