@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from sorterd.corpora.base import PARTS, CorpusError, Entry, Part, read_text, visible
 from sorterd.documents import Document
+from sorterd.errors import UsageError
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +18,7 @@ Stories = Literal["ninety", "survey", "all"]
 
 PUBLISHED_STORIES = 21_578
 STORIES_PER_FILE = 1000
+LAST_FILE = 21
 MODAPTE: dict[tuple[str | None, str | None], Part] = {
     ("YES", "TRAIN"): "train",
     ("YES", "TEST"): "test",
@@ -49,6 +51,8 @@ def read_reuters(root: Path, selection: Stories) -> list[Entry]:
         return [_entry(s, s.body, "") for s in stories if s.body]
     train, test = ({t for s in stories if s.part == part for t in s.topics} for part in PARTS)
     shared = train & test
+    if not shared:
+        raise UsageError(f"{root} has no topic on both sides of ModApte. Use --stories all.")
     stories = [s._replace(topics=tuple(t for t in s.topics if t in shared)) for s in stories]
     return [_entry(s, s.body or s.unprocessed, s.title) for s in stories if s.topics]
 
@@ -89,6 +93,8 @@ def _read_files(root: Path) -> list[Story]:
         if stories and as_published and stories[-1].number != place * STORIES_PER_FILE:
             raise CorpusError(paths[place - 1], f"is cut short at story {stories[-1].number}")
         stories += more
+        if as_published and place == LAST_FILE and stories[-1].number < PUBLISHED_STORIES:
+            raise CorpusError(path, f"is cut short at story {stories[-1].number}")
     if len(stories) != PUBLISHED_STORIES:
         log.warning("%s has %d of the corpus's %d stories", root, len(stories), PUBLISHED_STORIES)
     return stories

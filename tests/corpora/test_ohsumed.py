@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from sorterd.corpora.base import CorpusError
 from sorterd.corpora.ohsumed import parse_records, read_ohsumed
 
-SENTENCE = st.from_regex(r"[a-z]{1,5}( [.A-Z/*]{1,3}){0,3}\.", fullmatch=True)
-HEADINGS = st.lists(st.from_regex(r"[A-Z][a-z]{1,4}(, [A-Z]a)?", fullmatch=True), min_size=1)
+SENTENCE = st.lists(st.text(".IW/*1", min_size=1, max_size=3), max_size=3).map(
+    lambda tokens: " ".join(["Word", *tokens]) + "."
+)
+HEADINGS = st.lists(st.sampled_from(["Rats", "Blood Pressure", "Tomography, X-Ray"]), min_size=1)
 PATH = Path("ohsumed.91")
 
 
@@ -41,6 +43,16 @@ def test_what_is_written_is_read_back(contents):
 def test_a_record_cut_before_the_end_of_its_title_is_refused_by_name(length):
     with pytest.raises(CorpusError, match=r"ohsumed\.91 is cut short"):
         list(parse_records(record(1) + record(2)[:length], PATH))
+
+
+@given(st.lists(st.sampled_from([*record(1).split("\n"), ".I", ".X"])))
+def test_scrambled_lines_give_whole_records_or_a_corpus_error(lines):
+    try:
+        entries = list(parse_records("\n".join([".I 1", *lines]), PATH))
+    except CorpusError:
+        return
+    assert len(entries) <= lines.count(".T")
+    assert all(entry.document.labels and all(entry.document.labels) for entry in entries)
 
 
 @pytest.mark.parametrize(

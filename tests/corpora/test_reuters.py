@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sorterd.corpora.base import CorpusError
 from sorterd.corpora.reuters import parse_stories, read_reuters
+from sorterd.errors import UsageError
 
 TEXT = st.text('ab <>&/"\n;#é', max_size=30).map(str.strip)
 TOPICS = st.lists(st.text("abc-", min_size=1, max_size=4), max_size=3, unique=True)
@@ -59,6 +60,20 @@ def test_a_file_cut_between_stories_is_refused_by_name(tmp_path):
     (tmp_path / "reut2-001.sgm").write_text(sgml(story(1001)))
     with pytest.raises(CorpusError, match=r"reut2-000.sgm is cut short at story 2"):
         read_reuters(tmp_path, "all")
+
+
+def test_the_last_file_cut_between_stories_is_refused_by_name(tmp_path):
+    for file in range(22):
+        numbers = [1000 * file + 1, 1000 * file + (1000 if file < 21 else 577)]
+        (tmp_path / f"reut2-{file:03}.sgm").write_text(sgml(*map(story, numbers)))
+    with pytest.raises(CorpusError, match=r"reut2-021.sgm is cut short at story 21577"):
+        read_reuters(tmp_path, "all")
+
+
+def test_a_file_of_training_stories_alone_says_how_it_can_be_read(tmp_path):
+    (tmp_path / PATH).write_text(sgml(story(1)))
+    with pytest.raises(UsageError, match="--stories all"):
+        read_reuters(tmp_path / PATH, "ninety")
 
 
 @pytest.mark.parametrize(
