@@ -1,6 +1,7 @@
 """What was read from each file, kept by content so that nothing is extracted twice."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from zlib import crc32
 
 import msgspec
 
@@ -37,6 +38,15 @@ class Readings:
     def known(self, digests: Iterable[bytes]) -> set[bytes]:
         sql = "SELECT digest FROM readings WHERE digest IN ({})"
         return {digest for (digest,) in self._database.rows_among(sql, digests)}
+
+    def in_content_order(self, items: Sequence[Item]) -> list[Item]:
+        """Shuffled by what was read, so the same documents come alike from any store."""
+        sql = "SELECT digest, reading FROM readings WHERE digest IN ({})"
+        checksums: dict[bytes, int] = {}
+        for start in range(0, len(items), _READ_AHEAD):
+            digests = (item.digest for item in items[start : start + _READ_AHEAD])
+            checksums |= {key: crc32(blob) for key, blob in self._database.rows_among(sql, digests)}
+        return sorted(items, key=lambda item: (checksums.get(item.digest, 0), item.category or ""))
 
     def any_with(self, trouble: Trouble) -> bool:
         return bool(self._database.value("SELECT 1 FROM readings WHERE trouble = ?", trouble))

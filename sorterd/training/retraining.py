@@ -18,7 +18,8 @@ def train(profile: Profile, journal: Journal, full: bool = False) -> tuple[Run, 
         started, clock = time.time(), time.monotonic()
         # Before the items are listed: a label given in between is replayed, which does no harm.
         mark = bookmark(journal)
-        items = journal.items.present()
+        # Ids go folder by folder, and the language is judged on the documents that come first.
+        items = journal.readings.in_content_order(journal.items.present())
         documents = journal.documents(items)
         previous = _previous(profile, journal)
         changed = [item.id for item in items if previous and item.taught > previous.revision]

@@ -77,6 +77,16 @@ def test_the_language_is_chosen_at_training_unless_it_is_set(pairs, language, tm
     assert (best["category"] == "Rechnungen" and best["score"] > 0.1) == (language == "german")
 
 
+def test_the_language_is_that_of_the_whole_archive_and_not_of_its_first_folder(tmp_path):
+    home = Home(tmp_path, ())
+    for name, folder, count in (("A", "Voyages", 260), ("B", "Küche", 500)):
+        (home.archive / name).mkdir()
+        for number in range(count):
+            (home.archive / name / f"{number}.txt").write_text(text_for(folder, number))
+    run(*home.init_words())
+    assert storage.load(home.profile.state.model).vocabulary.language == "german"
+
+
 def test_however_a_text_was_saved_its_ranking_is_the_same(tmp_path):
     home = archive_of(tmp_path, SENTENCES)
     run(*home.init_words())

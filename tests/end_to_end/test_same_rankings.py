@@ -3,8 +3,6 @@
 import re
 from contextlib import closing
 
-import pytest
-
 from tests.cli.in_process import run
 from tests.end_to_end.mailboxes import init_words, lines
 from tests.stores.places import Account, Files, Maildirs
@@ -20,7 +18,7 @@ def rankings(place, archived, arrivals, state, monkeypatch):
     for number, file in enumerate(arrivals):
         place.put(None, file.read_bytes(), arrivals[-1].stat().st_mtime + number)
     found = sorted(lines("sort"), key=lambda line: list(map(int, re.findall(r"\d+", line["path"]))))
-    return [{each["category"]: each["score"] for each in line["ranking"]} for line in found]
+    return [(line["category"], line["action"], line["ranking"]) for line in found]
 
 
 def test_every_store_gives_the_same_rankings(corpora, dovecot, tmp_path, monkeypatch):
@@ -32,6 +30,5 @@ def test_every_store_gives_the_same_rankings(corpora, dovecot, tmp_path, monkeyp
             for number, place in enumerate([Files(tmp_path), Maildirs(tmp_path / "mail"), account])
         )
     assert len(files) == 100
-    assert len({next(iter(ranking)) for ranking in files}) > 3
-    for other in (maildir, imap):
-        assert other == [pytest.approx(ranking, abs=1e-3) for ranking in files]
+    assert len({category for category, _, _ in files}) > 3
+    assert files == maildir == imap
