@@ -7,6 +7,7 @@ import click
 
 from sorterd.cli import context
 from sorterd.cli.files import content_of
+from sorterd.errors import UsageError
 from sorterd.terminal import printable
 
 
@@ -24,7 +25,8 @@ def text(file: str, pairs: Sequence[str]) -> None:
     from sorterd.extract.settings import ReadSettings
 
     settings = ReadSettings()
-    if context.profile_name():
+    # Without --profile, a config counts only if it is sound and has just one.
+    with contextlib.nullcontext() if context.profile_name() else contextlib.suppress(UsageError):
         settings = part_of(context.profile().settings, ReadSettings)
     settings = dataclasses.replace(settings, **parse_assignments(pairs, ReadSettings))
     with contextlib.closing(Reader(settings)) as reader:

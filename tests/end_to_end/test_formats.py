@@ -63,6 +63,15 @@ def test_each_format_is_filed_by_its_content_whatever_its_name(home):
     assert {name: (home.archive / "Bills" / name).read_bytes() for name in files} == files
 
 
+def test_text_reads_as_the_only_profile_does_unless_told_otherwise(home, tmp_path, monkeypatch):
+    install_tesseract(tmp_path / "bin", monkeypatch)
+    scan = drop(home, "scan.png", SCAN)
+    assert run("text", scan).stdout == "recognised words\n"
+    run(*home.init_words("ocr_pages=0"))
+    assert run("text", scan).stdout == ""
+    assert run("text", scan, "--set", "ocr_pages=1").stdout == "recognised words\n"
+
+
 def test_what_cannot_be_read_is_held_with_the_cause_and_the_rest_is_filed(home):
     home.init()
     locked = drop(home, "invoice payment.pdf", pdf(in_lines("Bills"), password=b"secret"))
