@@ -91,7 +91,8 @@ def _count(model: Model, texts: Sequence[Counter[str]]) -> tuple[Sparse, dict[in
     """In the model's columns, then new ones. Each column is spelt as it most often is."""
     vocabulary = model.vocabulary
     fresh: dict[str, int] = {}
-    distinct = [word for word, _ in Counter(chain.from_iterable(texts)).most_common()]
+    uses = Counter(chain.from_iterable(text.elements() for text in texts))
+    distinct = [word for word, _ in uses.most_common()]
     columns: dict[str, int] = {}
     for word, term in zip(distinct, vocabulary.terms(distinct), strict=True):
         if term:

@@ -1,6 +1,6 @@
-"""Commands run without a new process, for tests that would import scikit-learn in each."""
+"""The program run in the test's own process, which has made the slow imports already."""
 
-import json
+import logging
 
 from click.testing import CliRunner
 
@@ -8,10 +8,11 @@ from sorterd.cli.main import sorterd
 
 
 def run(*words, status=0):
-    result = CliRunner().invoke(sorterd, list(map(str, words)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def json_of(*words):
-    return json.loads(run(*words, "--json").stdout)
+    loggers = {each: each.handlers[:] for each in map(logging.getLogger, ("", "sorterd"))}
+    try:
+        done = CliRunner().invoke(sorterd, list(map(str, words)), catch_exceptions=False)
+    finally:
+        for logger, handlers in loggers.items():
+            logger.handlers = handlers
+    assert done.exit_code == status, done.output
+    return done.output

@@ -1,0 +1,59 @@
+import json
+import time
+
+from sorterd.journal import Journal, locks
+from tests.cli.in_process import run
+from tests.home import Daemon, until
+from tests.stores.conftest import dovecot, place_of  # noqa: F401
+from tests.stores.places import message
+
+
+def status():
+    found = json.loads(run("status", "--json"))
+    return found["profiles"][0] | {"running": found["daemon_running"]}
+
+
+def test_it_gives_the_counts_the_model_and_the_next_retrain(home):
+    run(*home.init_words("classifier=knn", "threshold=0.6", "retrain=every 6h"))
+    home.drop("bill", "Bills")
+    home.drop("stranger", "Music")
+    run("sort")
+    found = status()
+    assert (found["running"], found["inboxes"][0]["health"]) == (False, "fine")
+    assert found["model_made_at"] <= time.time()
+    assert found["next_retrain_at"] == found["model_made_at"] + 6 * 3600
+    said = run("status")
+    assert "1 filed, 0 of them corrected; 1 held now" in said
+    assert "(in 5 hours), if the daemon runs" in said
+
+    home.inbox.rename(home.root / "away")
+    home.archive.rename(home.root / "far away")
+    assert run("status").count("does not exist. Is the share mounted?") == 2
+
+
+def test_what_a_stopped_daemon_saw_is_told_apart_from_what_is_still_so(home):
+    run(*home.init_words())
+    state = home.profile.state
+    with Journal(state) as journal:
+        journal.facts.set_alarm("moves", "the disk was full")
+        journal.facts.set_alarm("training", "retraining failed")
+    with locks.hold(state.daemon_lock):
+        assert set(status()["alarms"]) == {"moves", "training"}
+    assert (set(status()["alarms"]), set(status()["stale_alarms"])) == ({"training"}, {"moves"})
+    assert "when the daemon last ran: the disk was full" in run("status")
+
+
+def test_a_server_is_as_healthy_as_the_daemon_finds_it(place_of, tmp_path):  # noqa: F811
+    account = place_of("imap")
+    account.put("Bills", message("A bill"))
+    account.make("Incoming")
+    keys = [f"password_file={account.server.password_file}", "rescan_seconds=0.2"]
+    settings = [word for key in keys for word in ("--set", key)]
+    run("init", account.settings["archive"], "--inbox", "Incoming", *settings)
+    assert status()["inboxes"][0]["health"] == "unknown"
+    with Daemon(tmp_path / "log") as daemon:
+        daemon.says("watching")
+        assert status()["inboxes"][0]["health"] == "fine"
+        account.client.delete_folder("Incoming")
+        assert "Incoming" in until(lambda: status()["inboxes"][0]["trouble"])
+    assert status()["inboxes"][0]["health"] == "unknown"

@@ -1,0 +1,32 @@
+import re
+
+import pytest
+
+from sorterd.review.app import Review
+from tests.browser import browser, tab  # noqa: F401
+from tests.sorter.conftest import start  # noqa: F401
+from tests.stores.conftest import dovecot, place_of  # noqa: F401
+
+
+class Visitor:
+    """The page, asked as its own scripts ask it."""
+
+    def __init__(self, sorter):
+        self.review = Review(sorter)
+        self.client, self.token = self.review.app.test_client(), self.review.guard.token
+
+    def get(self, path="/", **query):
+        return self.client.get(path, query_string={"token": self.token, **query})
+
+    def ids(self, path="/", **query):
+        return list(map(int, re.findall(r'data-item="(\d+)"', self.get(path, **query).text)))
+
+    def order(self, action, items, **more):
+        order = {"action": action, "items": items, **more}
+        headers = {"Origin": "http://localhost"}
+        return self.client.post(f"/orders?token={self.token}", json=order, headers=headers)
+
+
+@pytest.fixture
+def visit():
+    return Visitor
