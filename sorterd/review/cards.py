@@ -11,7 +11,7 @@ from sorterd.review.why import outcome_of
 from sorterd.sorter.sorter import Sorter
 from sorterd.stores.patterns import fold
 
-PAGE = 25
+PAGE = 50
 LARGEST_ID = 2**63 - 1
 _SUGGESTIONS = 3
 _PREVIEW_CHARACTERS = 2000

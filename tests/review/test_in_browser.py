@@ -106,7 +106,9 @@ def test_names_subjects_and_previews_stay_text_even_on_a_phone(home, start, serv
     odd = os.fsdecode(b"Caf\xe9 ") + HOSTILE
     home.fill(odd, "Garden", 4)
     desk = start("suggest_only=*")
-    home.drop(HOSTILE, text=f"Dear {HOSTILE} {'w' * 300} {text_about('Garden')}")
+    home.drop(
+        HOSTILE, text=f"Dear <script>alert(1)</script>\x1b {'w' * 300} {text_about('Garden')}"
+    )
     home.drop("mail.eml", text=message("<b>bold</b>", text_about("Garden", 1)).decode())
     tab.set_viewport_size({"width": 360, "height": 700})
     serve(desk)
@@ -114,11 +116,11 @@ def test_names_subjects_and_previews_stay_text_even_on_a_phone(home, start, serv
     card = tab.locator(".card", has_text="www")
     card.get_by_role("button", name="More").click()
     assert HOSTILE_AS_TEXT in card.locator(".why dl").inner_text()
-    assert HOSTILE_AS_TEXT in card.locator(".preview").inner_text()
+    assert "<script>alert(1)</script>\\x1b" in card.locator(".preview").inner_text()
     card.get_by_role("button", name="Caf").click()
     settled(tab)
     assert (home.archive / odd / HOSTILE).exists()
-    assert tab.locator("main img, main b").count() == 0
+    assert tab.locator("main :is(img, b, script)").count() == 0
     assert not scrolls_sideways(tab)
 
 

@@ -88,7 +88,9 @@ function send(action, chosen, folder) {
     }
     const failed = answers.filter((answer) => !answer.done);
     const done = answers.length > 1 ? `${answers.length - failed.length} done. ` : "";
-    say(done + (failed[0]?.message ?? (done ? "" : answers[0].message)), failed.length > 0);
+    const more = document.getElementById("older") ? " Older items are on the next page." : "";
+    const end = undone().length ? "" : ` This page is done.${more}`;
+    say(done + (failed[0]?.message ?? (done ? "" : answers[0].message)) + end, failed.length > 0);
     unanswered -= 1;
   });
 }
