@@ -3,7 +3,7 @@
 import contextlib
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -12,6 +12,7 @@ from sorterd.errors import UsageError
 
 if TYPE_CHECKING:
     from sorterd.corpora.base import Entry
+    from sorterd.corpora.reuters import Stories
     from sorterd.evaluation.experiment import EvaluationSettings
     from sorterd.evaluation.splits import Split
 
@@ -55,11 +56,11 @@ format_option = click.option(
 def evaluate(
     path: Path,
     form: str,
-    preset: str | None,
+    preset: Literal["survey"] | None,
     assignments: tuple[str, ...],
     split: str | None,
     folds: int | None,
-    stories: Any,
+    stories: "Stories | None",
     top: int | None,
     ignore_names: bool,
     confusion: bool,

@@ -53,7 +53,7 @@ class OneAgainstRest(InParts):
 
         The others already answer the new documents rightly, and a lesson should not take minutes.
         """
-        stale = labels[known:].any(axis=0)
+        stale = np.asarray(labels[known:].any(axis=0))
         for category, chances in self._judgements(vectors[known:]):
             stale[category] |= (chances > 0.5).any()
         due = [each for each in contested(labels) if stale[each] or each not in self.judges]

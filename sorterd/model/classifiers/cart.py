@@ -46,7 +46,8 @@ class Cart(OneAgainstRest):
         def errors_as_leaves(rows: NDArray[np.intp]) -> NDArray[np.intp]:
             says_yes = grown.tree_.value[:, 0, 1] > 0.5
             missed, intruding = visits[:, rows] @ members[rows], visits[:, rows] @ ~members[rows]
-            return np.where(says_yes, intruding, missed)
+            errors: NDArray[np.intp] = np.where(says_yes, intruding, missed)
+            return errors
 
         standing_for = np.arange(len(children))
         if pruning:
