@@ -58,7 +58,11 @@ def settle_file(source: str, target: str, fingerprint: str | None = None) -> boo
             _remove_taken(taken, source, target)
             return True
         renaming.remove_placeholder(target)
-        renaming.put_back(taken, source)
+        # Onward if it can go: the way back may need a placeholder that we could not tell, after
+        # another interruption, from a file that a scanner is about to fill.
+        with contextlib.suppress(OSError):
+            _publish_taken(taken, source, target, fingerprint)
+            return True
         return False
     try:
         found = fingerprint_of(os.lstat(source))
@@ -102,6 +106,10 @@ def _move_back_if_changed(source: str, target: str, fingerprint: str | None) -> 
 def _move_by_way_of_hidden_name(source: str, target: str, fingerprint: str | None) -> None:
     taken, _ = renaming.hidden_names(source, target)
     renaming.take_aside(source, taken)
+    _publish_taken(taken, source, target, fingerprint)
+
+
+def _publish_taken(taken: str, source: str, target: str, fingerprint: str | None) -> None:
     try:
         _require_unchanged(os.lstat(taken), fingerprint)
         renaming.publish(taken, target)

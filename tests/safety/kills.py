@@ -1,7 +1,5 @@
 """SIGKILL for the real daemon, aimed at one step after another, and the audit after each.
 
-    python -m tests.safety.kills [KILLS_OF_EACH_KIND [KIND...]]
-
 Daemons are forked from a process that has done the imports, so that a kill costs little.
 """
 
@@ -11,9 +9,7 @@ import multiprocessing
 import os
 import random
 import signal
-import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -233,12 +229,3 @@ def kill(kind, times, stride=1):
                     kills += made
                     step, after = (step + stride, after) if made else (0, not after)
     return kills
-
-
-if __name__ == "__main__":
-    from tests.safety import kills  # Under its own name, by which the forks know it.
-
-    for each in sys.argv[2:] or KINDS:
-        started = time.monotonic()
-        count = kills.kill(each, int(sys.argv[1]) if sys.argv[1:] else 100)
-        print(f"{count} kills: {each} ({time.monotonic() - started:.0f} s)", flush=True)

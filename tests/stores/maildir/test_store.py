@@ -105,7 +105,7 @@ def test_a_copy_across_filesystems_is_settled_after_a_client_renames_a_side(mail
     assert (maildir.contents(None), maildir.contents("Bills")) == ([ONE], [])
 
 
-def test_a_message_taken_aside_when_the_process_died_comes_back(maildir, monkeypatch):
+def test_a_message_taken_aside_when_the_process_died_goes_on(maildir, monkeypatch):
     def unsupported(*_):
         raise OSError(errno.EINVAL, "")
 
@@ -120,8 +120,8 @@ def test_a_message_taken_aside_when_the_process_died_comes_back(maildir, monkeyp
         with pytest.raises(SystemExit):
             store.move(moves)
     assert store.entries(inbox_of(store)) == []
-    assert maildir.open().settle(moves) == [None]
-    assert store.entries(inbox_of(store)) == [moves[0].source]
+    assert maildir.open().settle(moves) == store.entries(moves[0].target.folder)
+    assert (maildir.contents(None), maildir.contents("Bills")) == ([], [ONE])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,246 @@
+"""A user does as they like with their files, while the sorter sorts, and dies, and starts again."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, note, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
+
+from sorterd.stores.base import StoreError
+from tests.safety.bench import FOLDERS, LONG, Bench, other_filesystem
+from tests.safety.steps import LACKS, Steps, die, filesystem_lacking
+
+PICK = st.integers(0, 50)
+NAMES = st.sampled_from(["a.txt", "A.txt", "a (2).txt", "b", "-\udcff\n.txt"])
+TOPICS = st.sampled_from([*FOLDERS, "Music"])
+STEPS = st.integers(0, 24)
+TALLY = Counter()
+
+
+def document(data):
+    """The same for every version and copy of one document. Edits only add lines."""
+    return b"\n".join(data.split(b"\n")[:2])
+
+
+class User(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.stack = contextlib.ExitStack()
+
+    @initialize(
+        across=st.booleans(), lack=st.sampled_from(LACKS), filed=st.lists(TOPICS, max_size=4)
+    )
+    def start(self, across, lack, filed):
+        root = Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="sorterd-")))
+        inbox = self.stack.enter_context(other_filesystem(root)) if across else None
+        self.bench = bench = self.stack.enter_context(contextlib.closing(Bench(root, inbox)))
+        self.stack.enter_context(filesystem_lacking(lack))
+        self.new_folders = (bench.archive / f"Folder {number}" for number in itertools.count())
+        self.own = set(map(document, bench.expected))
+        self.filings = Counter(self.own)
+        """How often the user has put each document somewhere in the archive."""
+        self.kept, self.copied = set(), set()
+        self.changes = defaultdict(set)
+        """What has happened to each document since the last pass."""
+        self.in_flight, self.disturbed = set(), set()
+        """Those that a dead process may have been moving; those of them that the user touched."""
+        for topic in filed:
+            bench.drop(topic=topic)
+        self.sort()
+
+    def teardown(self):
+        with self.stack:
+            if hasattr(self, "bench"):
+                self.sort()
+                TALLY["histories"] += 1
+
+    def pick(self, number, where=None):
+        """Mostly files that sorterd has had a hand in."""
+        files = [
+            path
+            for path in self.bench.files()
+            if path.is_relative_to(where or "/") and path.name[0] != "." and path.stat().st_size
+        ]
+        files.sort(key=lambda path: (document(path.read_bytes()) in self.own, path.read_bytes()))
+        return (
+            files[number % (len(files) if number > 40 else min(len(files), 4))] if files else None
+        )
+
+    def folder(self, number):
+        folders = [self.bench.inbox, *sorted(self.bench.archive.iterdir())]
+        return folders[number % len(folders)]
+
+    def touch(self, path, *changes):
+        which = document(path.read_bytes())
+        note(f"  touched {path.parent.name}/{path.name!r}: {which[-14:]}")
+        self.disturbed |= {which} & self.in_flight
+        self.changes[which].update(changes)
+        if self.changes[which] >= {"name or folder", "content", "inode"}:
+            # Nothing is left to know it by: it is a new document, which the user has put there.
+            self.filings[which] += 1
+            self.kept.discard(which)
+        return which
+
+    @rule(name=NAMES, topic=TOPICS, folder=st.sampled_from([0, 0, 0, 0, 1, 2]))
+    def drop(self, name, topic, folder):
+        path = self.folder(folder) / name
+        if not path.exists():
+            self.bench.write(path, data := self.bench.text(topic))
+            self.filings[document(data)] += path.parent != self.bench.inbox
+
+    @rule(number=PICK, anew=st.booleans())
+    def edit(self, number, anew):
+        if path := self.pick(number):
+            data = path.read_bytes() + b"one more line\n"
+            self.touch(path, "content", *(["inode"] if anew else []))
+            if anew:
+                self.bench.write(path.with_name(".draft"), data).replace(path)
+            else:
+                self.bench.write(path, data)
+            self.bench.user_destroyed()
+
+    @rule(number=PICK, name=NAMES)
+    def rename(self, number, name):
+        if (path := self.pick(number)) and not path.with_name(name).exists():
+            self.touch(path, "name or folder")
+            path.rename(path.with_name(name))
+
+    @rule(number=PICK, folder=PICK, name=NAMES)
+    def correct(self, number, folder, name):
+        path, target = self.pick(number), self.folder(folder) / name
+        if not path or target.exists() or target.parent == path.parent:
+            return
+        which = document(path.read_bytes())
+        was_known = which in self.seen and not self.changes[which] and which not in self.in_flight
+        across = path.stat().st_dev != target.parent.stat().st_dev
+        self.touch(path, "name or folder", *(["inode"] if across else []))
+        shutil.move(path, target)
+        self.kept.discard(which)
+        if target.parent != self.bench.inbox:
+            self.filings[which] += 1
+        elif was_known:
+            self.kept.add(which)
+
+    @rule(number=PICK, folder=PICK, name=NAMES, dated=st.booleans())
+    def copy(self, number, folder, name, dated):
+        path, target = self.pick(number), self.folder(folder) / name
+        if path and not target.exists():
+            which = self.touch(path)
+            (shutil.copy2 if dated else shutil.copy)(path, target)
+            self.bench.expected[target.read_bytes()] += 1
+            self.copied.add(which)
+            self.filings[which] += target.parent != self.bench.inbox
+
+    @rule(number=PICK)
+    def delete(self, number):
+        if path := self.pick(number):
+            self.kept.discard(self.touch(path))
+            path.unlink()
+            self.bench.user_destroyed()
+
+    @rule(number=PICK)
+    def rename_folder(self, number):
+        if (folder := self.folder(number)) != self.bench.inbox:
+            self.disturbed |= self.in_flight
+            for path in folder.iterdir():
+                self.touch(path, "name or folder")
+            folder.rename(next(self.new_folders))
+
+    @rule(number=PICK)
+    def remove_folder(self, number):
+        folder = self.folder(number)
+        if folder != self.bench.inbox and len(os.listdir(self.bench.archive)) > 2:
+            shutil.rmtree(folder)
+            self.bench.user_destroyed()
+
+    @rule(number=PICK, step=st.none() | STEPS)
+    def undo(self, number, step):
+        self.sort_or_recover(self.bench.sorter.locate_all)
+        if path := self.pick(number, self.bench.archive):
+            which = document(path.read_bytes())
+            with self.dying_at(step, {which}):
+                if self.bench.undo(path).action == "moved":
+                    self.kept.add(which)
+
+    @rule(step=STEPS, name=NAMES, topic=TOPICS)
+    def die_while_sorting(self, step, name, topic):
+        self.drop(name, topic, 0)
+        waiting = {document(p.read_bytes()) for p in self.bench.inbox.iterdir()}
+        with self.dying_at(step, waiting), contextlib.suppress(StoreError):
+            self.bench.sort()
+
+    @contextlib.contextmanager
+    def dying_at(self, step, documents):
+        with Steps(10**6 if step is None else step, die) as steps:
+            yield
+        if steps.struck:
+            TALLY["deaths"] += 1
+            self.in_flight |= documents
+            self.bench.close()
+
+    @rule()
+    def restart(self):
+        self.bench.close()
+
+    @rule()
+    def sort(self):
+        self.sort_or_recover(self.sort_twice)
+
+    def sort_twice(self):
+        self.bench.sort()
+        files, revision = self.bench.files(), self.bench.sorter.journal.facts.revision()
+        assert {result.action for result in self.bench.sort().values()} <= {"held", "waiting"}
+        assert self.bench.files() == files, "a second pass moved something"
+        assert self.bench.sorter.journal.facts.revision() == revision, "a second pass learned"
+
+    def sort_or_recover(self, work):
+        bench = self.bench
+        if not any(
+            path.stat().st_size and path.name[0] != "."
+            for path in bench.files()
+            if path.is_relative_to(bench.archive)
+        ):
+            # An archive that is suddenly empty stops the sorter, until something is filed.
+            path = bench.write(self.folder(1) / "again.txt", bench.text("Bills"))
+            self.filings[document(path.read_bytes())] += 1
+        work()
+        doubled = [data for data in bench.on_disk() if document(data) in self.disturbed]
+        bench.audit(may_be_doubled=[*doubled, b""] if self.disturbed else ())
+        self.copied |= self.disturbed
+        self.changes.clear()
+        self.in_flight, self.disturbed = set(), set()
+
+        items = bench.sorter.journal.items.present()
+        held = {item: document(Path(bench.sorter.location_of(item)).read_bytes()) for item in items}
+        self.seen = set(held.values())
+        labels = Counter(which for item, which in held.items() if item.state == "label" and which)
+        surplus = [(*i[:3], w[-14:]) for i, w in held.items() if w in labels - self.filings]
+        assert not surplus, "a guess is among the labels"
+        staying = {which for item, which in held.items() if item.state == "kept"}
+        assert self.kept - self.copied <= staying, "an undone item did not stay"
+
+    @invariant()
+    def no_bytes_are_lost(self):
+        TALLY["actions"] += 1
+        assert not self.bench.expected - self.bench.on_disk()
+
+
+def test_whatever_the_user_does_and_wherever_the_process_dies():
+    size = {"max_examples": 1000 if LONG else 30, "stateful_step_count": 40 if LONG else 25}
+    # Not shrunk: every try writes real files, and a history is short enough to read as it is.
+    chosen = settings(**size, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+    run_state_machine_as_test(User, settings=chosen)
+    print(dict(TALLY))
+    assert TALLY["deaths"] > 10
