@@ -45,7 +45,7 @@ def _credential(name: str) -> str:
     if not directory:
         raise StoreError(
             "password_credential is set, but systemd passed no credentials. Add LoadCredential= "
-            "to the unit, or run this command under systemd-run."
+            "to the unit or, for a command, set CREDENTIALS_DIRECTORY to the credential's folder."
         )
     return os.path.join(directory, name)
 
