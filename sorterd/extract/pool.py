@@ -17,7 +17,7 @@ import msgspec
 
 from sorterd.documents import Document, Reading, Trouble
 
-IDLE_SECONDS = 20.0
+IDLE_SECONDS = 5.0  # a worker starts in a fraction of a second, and an idle one holds up to 80 MB
 _START_SECONDS = 60
 
 Call = tuple[Callable[..., Reading], tuple[Any, ...]]
