@@ -1,5 +1,6 @@
 """The program run in the test's own process, which has made the slow imports already."""
 
+import json
 import logging
 
 from click.testing import CliRunner
@@ -15,4 +16,12 @@ def run(*words, status=0):
         for logger, handlers in loggers.items():
             logger.handlers = handlers
     assert done.exit_code == status, done.output
-    return done.output
+    return done
+
+
+def output_of(*words, status=0):
+    return run(*words, status=status).output
+
+
+def json_of(*words):
+    return json.loads(run(*words, "--json").stdout)

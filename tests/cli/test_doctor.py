@@ -8,7 +8,7 @@ import pytest
 from sorterd.config.file import config_path
 from sorterd.journal import locks
 from sorterd.reports.doctor import mounts, system
-from tests.cli.in_process import run
+from tests.cli.in_process import output_of
 from tests.stores.conftest import dovecot, place_of  # noqa: F401
 from tests.stores.places import message
 
@@ -28,16 +28,16 @@ def machine(tmp_path_factory, monkeypatch):
 
 def found(check, status=0):
     """What is wrong in one check, with its remedy."""
-    findings = json.loads(run("doctor", "--json", status=status))["findings"]
+    findings = json.loads(output_of("doctor", "--json", status=status))["findings"]
     assert check in {each["check"] for each in findings}
     wrong = [each for each in findings if each["check"] == check and each["level"] != "ok"]
     return " ".join(f"{each['message']}: {each['remedy']}" for each in wrong)
 
 
 def test_it_leads_from_no_unit_to_a_service_that_outlives_the_login(home, machine, private_home):
-    run(*home.init_words("ocr_pages=0"))
+    output_of(*home.init_words("ocr_pages=0"))
     assert "sorterd service install" in found("unit")
-    run("service", "install")
+    output_of("service", "install")
     assert "systemctl --user enable --now sorterd" in found("unit")
     unit = private_home / "config/systemd/user/sorterd.service"
     (unit.parent / "default.target.wants").mkdir()
@@ -46,14 +46,14 @@ def test_it_leads_from_no_unit_to_a_service_that_outlives_the_login(home, machin
     with locks.hold(home.profile.state.daemon_lock):
         assert "loginctl enable-linger" in found("unit")
         (machine / getpass.getuser()).touch()
-        assert run("doctor").endswith("All is well.\n")
+        assert output_of("doctor").endswith("All is well.\n")
     unit.write_text('[Service]\nExecStart="/gone/100%% caf\\xc3\\xa9/python" -m sorterd run\n')
     assert "starts /gone/100% café/python, which is not there" in found("unit", status=1)
 
 
 def test_a_missing_or_wrong_config_is_the_one_finding(home):
     assert "sorterd init" in found("config", status=2)
-    run(*home.init_words())
+    output_of(*home.init_words())
     config_path().chmod(0o666)
     assert "chmod go-w" in found("config", status=1)
     config_path().write_text(config_path().read_text() + "colour = 1\n")
@@ -61,7 +61,7 @@ def test_a_missing_or_wrong_config_is_the_one_finding(home):
 
 
 def test_folders_that_are_closed_missing_or_emptied(home, monkeypatch):
-    run(*home.init_words())
+    output_of(*home.init_words())
     with monkeypatch.context() as patch:  # Root may write anywhere.
         real = os.access
         patch.setattr(os, "access", lambda p, mode: not str(p).endswith("Bills") and real(p, mode))
@@ -75,7 +75,7 @@ def test_folders_that_are_closed_missing_or_emptied(home, monkeypatch):
 
 def test_shares_read_only_mounts_and_inotify_limits(home, machine):
     home.inbox = home.inbox.rename(home.root / "my scans")
-    run(*home.init_words())
+    output_of(*home.init_words())
     with (machine / "mounts").open("a", buffering=1) as table:
         table.write(f"nas:/scans {home.root}/my\\040scans nfs4 rw 0 0\n")
         assert "is on a share (nfs4)" in found("mounts")
@@ -86,7 +86,7 @@ def test_shares_read_only_mounts_and_inotify_limits(home, machine):
 
 
 def test_the_state_and_the_programs_that_the_config_names(home, monkeypatch):
-    run(*home.init_words("notify_command=no-such", f"metrics_file={home.root}/none/a.prom"))
+    output_of(*home.init_words("notify_command=no-such", f"metrics_file={home.root}/none/a.prom"))
     state = home.profile.state
     assert "cannot find 'no-such'" in found("commands", status=1)
     assert "cannot be written" in found("metrics", status=1)
@@ -105,7 +105,9 @@ def test_it_logs_in_to_the_server(place_of, tmp_path):  # noqa: F811
     account.put("Bills", message("A bill"))
     secret.write_text(account.server.password)
     secret.chmod(0o600)
-    run("init", account.settings["archive"], "--inbox", "INBOX", "--set", f"password_file={secret}")
+    output_of(
+        "init", account.settings["archive"], "--inbox", "INBOX", "--set", f"password_file={secret}"
+    )
     assert found("imap") == ""
     secret.write_text("mistyped")
     secret.chmod(0o644)

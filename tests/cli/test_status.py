@@ -2,37 +2,37 @@ import json
 import time
 
 from sorterd.journal import Journal, locks
-from tests.cli.in_process import run
+from tests.cli.in_process import output_of
 from tests.home import Daemon, until
 from tests.stores.conftest import dovecot, place_of  # noqa: F401
 from tests.stores.places import message
 
 
 def status():
-    found = json.loads(run("status", "--json"))
+    found = json.loads(output_of("status", "--json"))
     return found["profiles"][0] | {"running": found["daemon_running"]}
 
 
 def test_it_gives_the_counts_the_model_and_the_next_retrain(home):
-    run(*home.init_words("classifier=knn", "threshold=0.6", "retrain=every 6h"))
+    output_of(*home.init_words("classifier=knn", "threshold=0.6", "retrain=every 6h"))
     home.drop("bill", "Bills")
     home.drop("stranger", "Music")
-    run("sort")
+    output_of("sort")
     found = status()
     assert (found["running"], found["inboxes"][0]["health"]) == (False, "fine")
     assert found["model_made_at"] <= time.time()
     assert found["next_retrain_at"] == found["model_made_at"] + 6 * 3600
-    said = run("status")
+    said = output_of("status")
     assert "1 filed, 0 of them corrected; 1 held now" in said
     assert "(in 5 hours), if the daemon runs" in said
 
     home.inbox.rename(home.root / "away")
     home.archive.rename(home.root / "far away")
-    assert run("status").count("does not exist. Is the share mounted?") == 2
+    assert output_of("status").count("does not exist. Is the share mounted?") == 2
 
 
 def test_what_a_stopped_daemon_saw_is_told_apart_from_what_is_still_so(home):
-    run(*home.init_words())
+    output_of(*home.init_words())
     state = home.profile.state
     with Journal(state) as journal:
         journal.facts.set_alarm("moves", "the disk was full")
@@ -40,7 +40,7 @@ def test_what_a_stopped_daemon_saw_is_told_apart_from_what_is_still_so(home):
     with locks.hold(state.daemon_lock):
         assert set(status()["alarms"]) == {"moves", "training"}
     assert (set(status()["alarms"]), set(status()["stale_alarms"])) == ({"training"}, {"moves"})
-    assert "when the daemon last ran: the disk was full" in run("status")
+    assert "when the daemon last ran: the disk was full" in output_of("status")
 
 
 def test_a_server_is_as_healthy_as_the_daemon_finds_it(place_of, tmp_path):  # noqa: F811
@@ -49,7 +49,7 @@ def test_a_server_is_as_healthy_as_the_daemon_finds_it(place_of, tmp_path):  # n
     account.make("Incoming")
     keys = [f"password_file={account.server.password_file}", "rescan_seconds=0.2"]
     settings = [word for key in keys for word in ("--set", key)]
-    run("init", account.settings["archive"], "--inbox", "Incoming", *settings)
+    output_of("init", account.settings["archive"], "--inbox", "Incoming", *settings)
     assert status()["inboxes"][0]["health"] == "unknown"
     with Daemon(tmp_path / "log") as daemon:
         daemon.says("watching")

@@ -3,19 +3,19 @@ import json
 import pytest
 
 from tests.browser import HOSTILE, HOSTILE_AS_TEXT
-from tests.cli.in_process import run
+from tests.cli.in_process import output_of
 from tests.home import text_about
 from tests.stores.places import message
 
 
 def why(path):
-    return json.loads(run("why", path, "--json"))
+    return json.loads(output_of("why", path, "--json"))
 
 
 def test_a_filed_item_is_explained_by_its_own_words_and_neighbours(home):
-    run(*home.init_words("threshold=0.2"))
+    output_of(*home.init_words("threshold=0.2"))
     before = home.drop("bill.txt", text="Invoices, payments and charges for electricity meters.")
-    filed = json.loads(run("sort", "--json"))
+    filed = json.loads(output_of("sort", "--json"))
     account = why(filed["destination"])
     assert (account["outcome"], account["folder"], account["threshold"]) == ("filed", "Bills", 0.2)
     assert account["ranking"] == filed["ranking"]
@@ -26,20 +26,20 @@ def test_a_filed_item_is_explained_by_its_own_words_and_neighbours(home):
     assert why(before) == account
 
     (home.archive / "Bills/bill.txt").rename(home.archive / "Travel/bill.txt")
-    assert "You moved it to Travel. sorterd had filed it in Bills" in run("why", before)
+    assert "You moved it to Travel. sorterd had filed it in Bills" in output_of("why", before)
     assert "bill.txt" not in [each["title"] for each in why(before)["nearest"]]
 
 
 def test_a_held_item_is_explained_without_being_moved_and_stays_text(home):
-    run(*home.init_words("suggest_only=Bills", "threshold=0.2"))
+    output_of(*home.init_words("suggest_only=Bills", "threshold=0.2"))
     held, due = home.drop(HOSTILE, "Bills"), home.drop("trip", "Travel")
-    said = run("why", held)
+    said = output_of("why", held)
     assert HOSTILE_AS_TEXT in said
     for words in ("Held: Bills is suggest-only", "threshold: 0.2", "speaks for Bills", "nearest"):
         assert words in said
-    assert "The next pass files it in Travel" in run("why", due)
+    assert "The next pass files it in Travel" in output_of("why", due)
     assert due.exists()
-    assert "You filed it in Bills." in run("why", home.archive / "Bills/1001.txt")
+    assert "You filed it in Bills." in output_of("why", home.archive / "Bills/1001.txt")
 
 
 def test_a_rule_or_a_sender_is_named_when_it_decided(home, private_home):
@@ -50,7 +50,7 @@ def test_a_rule_or_a_sender_is_named_when_it_decided(home, private_home):
             (home.archive / folder / f"{number}.eml").write_bytes(
                 mail.replace(b"someone", folder.encode())
             )
-    run(*home.init_words())
+    output_of(*home.init_words())
     with (private_home / "config/sorterd/config.toml").open("a") as config:
         config.write('[[profiles.archive.rules]]\nname = "*.log"\nfolder = "Travel"\n')
     ruled = why(home.drop("a.log", "Bills"))
@@ -60,7 +60,7 @@ def test_a_rule_or_a_sender_is_named_when_it_decided(home, private_home):
         [],
     )
     mail = message("hello", "violin").replace(b"someone", b"ann").decode()
-    assert "sent by ann@example.org" in run("why", home.drop("1.eml", text=mail))
+    assert "sent by ann@example.org" in output_of("why", home.drop("1.eml", text=mail))
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,6 @@ def test_a_rule_or_a_sender_is_named_when_it_decided(home, private_home):
     ],
 )
 def test_a_path_that_has_no_story_is_refused(home, name, words):
-    run(*home.init_words())
+    output_of(*home.init_words())
     (home.inbox / "link").symlink_to(home.root)
-    assert words in run("why", home.root / name, status=1)
+    assert words in output_of("why", home.root / name, status=1)
