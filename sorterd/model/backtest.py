@@ -14,11 +14,10 @@ from sorterd.model.gate import Gate
 from sorterd.model.gate_settings import GateSettings
 from sorterd.model.model import Model
 from sorterd.model.retraining import retrain
-from sorterd.model.rows import read_rows
+from sorterd.model.rows import read_archive
 from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.verdicts import Outcome, Ranking, Verdict
-from sorterd.model.vocabulary import Vocabulary
 from sorterd.progress import track
 
 BUDGETS = (0.01, 0.02, 0.05, 0.1)
@@ -59,9 +58,8 @@ def split_by_time(
     settings: ModelSettings, documents: Mapping[int, Document], most_arrivals: int = MOST_ARRIVALS
 ) -> tuple[list[int], list[int], bool]:
     """The older and the newer labelled documents' ids, and whether dates gave that order."""
-    vocabulary = Vocabulary(settings.language, settings.stemmer)
-    rows = read_rows(documents.items(), vocabulary, Meanings(None))
-    past = chronology(rows)
+    vocabulary, rows = read_archive(settings, documents, Meanings(None))
+    past = chronology(rows, vocabulary)
     ids = rows.ids[past.order].tolist()
     known = max(len(ids) // 2, len(ids) - most_arrivals)
     return ids[:known], ids[known:], past.dated

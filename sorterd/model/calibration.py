@@ -12,9 +12,11 @@ _PRIOR = np.array([-0.5, 3.5, 0.0, 0.0])
 _PRIOR_VARIANCE = np.array([1.0, 2.0, 1.0, 0.05])
 _USUAL_LEAD = 0.3
 _USUAL_COUNTS_AS = 2
-_FOLDER_VARIANCE = 0.5
+_FOLDER_VARIANCE = 0.8
 _FOLDER_MEMORY = 300
 _STEPS = 8
+# The prior on attention: as if the user had noticed this many mistakes, and missed one.
+_NOTICED = 4
 
 
 class Calibration:
@@ -35,13 +37,13 @@ class Calibration:
         liked = evidence.signals[evidence.right, 2]
         self.usual_likeness = float(np.median(liked[-1000:])) if len(liked) else 0.0
         inputs = self._inputs(evidence.signals)
-        self._slopes, self.attention = _PRIOR.copy(), 0.5
+        self._slopes, self.attention = _PRIOR.copy(), _NOTICED / (_NOTICED + 1)
         corrected = weights @ (evidence.moved & ~evidence.right)
         for _ in range(_STEPS):
             chances = _logistic(inputs @ self._slopes)
             self.rightness = self._rightness(evidence, chances)
             unnoticed = weights @ ((1 - self.rightness) * evidence.standing)
-            self.attention = float((corrected + 0.5) / (corrected + unnoticed + 1))
+            self.attention = float((corrected + _NOTICED) / (corrected + unnoticed + _NOTICED + 1))
             pull = (self._slopes - _PRIOR) / _PRIOR_VARIANCE
             slope = inputs.T @ (weights * (self.rightness - chances)) - pull
             curve = (inputs.T * weights * chances * (1 - chances)) @ inputs

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sorterd.model.fields import Field
+from sorterd.model.fields import TOPIC_PREFIX, Field
 from sorterd.model.matrices import Positions
-from sorterd.model.rows import Rows
+from sorterd.model.rows import Rows, checksums
+from sorterd.model.vocabulary import Vocabulary
 
 # Dates this close are those of a copy or an import, which goes folder by folder.
 _BURST_SECONDS = 30
@@ -25,32 +26,38 @@ class Chronology(NamedTuple):
     """Whether most of the order comes from dates."""
 
 
-def chronology(rows: Rows) -> Chronology:
+def chronology(rows: Rows, vocabulary: Vocabulary) -> Chronology:
     labelled = np.flatnonzero(rows.labelled)
-    by_date = labelled[np.argsort(np.nan_to_num(rows.dates[labelled]), kind="stable")]
+    by_date = labelled[rows.order_by_date(labelled)]
     dates = np.nan_to_num(rows.dates[by_date])
     apart = np.diff(dates, prepend=dates[:1]) > _BURST_SECONDS
     labels = rows.labels[by_date]
     runs = 1 + int((labels[1:] != labels[:-1]).any(axis=1).sum())
     if runs <= _RUNS_PER_FOLDER * len(rows.categories):
         apart[:] = False
-    groups = _groups(rows)[by_date]
+    groups = _groups(rows, vocabulary)[by_date]
     order = np.lexsort((groups, np.cumsum(apart)))
     return Chronology(by_date[order], groups[order], dated=2 * int(apart.sum()) > len(apart))
 
 
-def _groups(rows: Rows) -> NDArray[np.uint64]:
-    """A hash of a message's thread or else, so that near-duplicates agree, a MinHash of terms."""
-    groups = _scrambled(np.arange(len(rows)), 0)
+def _groups(rows: Rows, vocabulary: Vocabulary) -> NDArray[np.uint64]:
+    """A hash of a message's thread or else, so that near-duplicates agree, a MinHash of terms.
+
+    It follows from the terms' text, so that the order in which a store lists them is no matter.
+    """
+    terms = checksums(vocabulary.columns)
     counts, filled = rows.counts, np.diff(rows.counts.indptr) > 0
-    groups[filled] = 0
+    groups = np.where(filled, 0, _scrambled(rows.ids, 0))
     for salt in range(1, _MIN_HASHES + 1):
-        hashes = _scrambled(np.arange(counts.shape[1]), salt).astype(np.uint32)[counts.indices]
+        hashes = _scrambled(terms, salt).astype(np.uint32)[counts.indices]
         groups[filled] += _scrambled(np.minimum.reduceat(hashes, counts.indptr[:-1][filled]), 0)
-    # The topic is numbered before the thread's id and is shared by more messages.
-    threads = np.flatnonzero(rows.fields.indices % len(Field) == Field.THREAD)[::-1]
-    row = np.searchsorted(rows.fields.indptr, threads, side="right") - 1
-    groups[row] = _scrambled(rows.fields.indices[threads], 0)
+    entries = np.flatnonzero(rows.fields.indices % len(Field) == Field.THREAD)
+    row = np.searchsorted(rows.fields.indptr, entries, side="right") - 1
+    columns = rows.fields.indices[entries] // len(Field)
+    spellings = vocabulary.spellings
+    is_topic = np.array([spellings[at].startswith(TOPIC_PREFIX) for at in columns], np.bool_)
+    for chosen in (~is_topic, is_topic):
+        groups[row[chosen]] = _scrambled(terms[columns[chosen]], 0)
     return groups
 
 

@@ -13,7 +13,7 @@ from sorterd.model.verdicts import Outcome, Signals
 Reals = NDArray[np.float64]
 
 _MOST = 3000
-_MEMORY = 1000
+_MEMORY = 500
 
 
 class Evidence(NamedTuple):

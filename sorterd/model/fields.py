@@ -51,7 +51,7 @@ def terms_by_field(document: Document) -> list[list[str]]:
         subject,
         words(splitext(name)[0]),
         words(document.text),
-        [kind_term(document)] if name else [],
+        [kind_term(document)] if name or document.kind == "mail" else [],
         _marked(ADDRESS_PREFIX, sender),
         _marked(DOMAIN_PREFIX, [address.rpartition("@")[2] for address in sender]),
         _marked(ADDRESS_PREFIX, [*sender, *document.recipients[:_MOST_RECIPIENTS]]),

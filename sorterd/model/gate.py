@@ -15,16 +15,17 @@ from sorterd.terminal import count_of
 if TYPE_CHECKING:
     from sorterd.model.model import Model
 
-# The share of the budget that it plans to use, because the future is harder than the past.
-_AIM = 0.85
 # No one move may be more than this many times as risky as the budget.
 _RISKIEST = 5
-_TRUST_IN_MOVES = 50
+# What was overspent or saved is made up over about this many moves, and then forgotten.
+_MOVES_TO_SETTLE = 600
+_ACCOUNT_MEMORY = 2000
+_MOST_OVERDRAFT = 2
+_FEW_TO_SET_A_CUT = 50
 _STRANGE_BELOW = 0.75
 _STRANGE_AT_BUDGET = 0.02
 _FEW_TO_TELL_STRANGERS = 20
 _ALSO_SHARE_OF_BEST = 0.5
-_ALSO_SHARE_OF_USUAL = 0.5
 # With no mistake in n tries, the rate is below 3 / n with 95% confidence.
 _RULE_OF_THREE = 3
 
@@ -77,22 +78,25 @@ class Gate:
     def _lowest_cut(self, budget: float) -> float:
         """The lowest confidence at which recent decisions would have stayed within the budget.
 
-        Their risk is what the calibration expects or, as far as there are enough to tell, what
-        was seen, whichever is higher.
+        Their risk is what the calibration expects, unless clearly more of them were wrong.
         """
         order = np.flatnonzero(self._familiar)
         order = order[np.argsort(-self._past[order], kind="stable")]
         weights = self._evidence.weights[order]
-        moves = np.cumsum(weights)
-        expected = np.cumsum(weights * (1 - self._past[order])) / moves
+        expected = np.cumsum(weights * (1 - self._past[order]))
         seen = np.cumsum(weights * (1 - self._calibration.rightness[order]))
-        risk = np.maximum(expected, (seen + _TRUST_IN_MOVES * expected) / (moves + _TRUST_IN_MOVES))
-        within = self._past[order][risk <= _AIM * budget]
-        cut = min(within.min(initial=1), 1 - budget)
+        risk = np.maximum(expected, seen - np.sqrt(seen)) / np.cumsum(weights)
+        cut = self._past[order][risk <= self._allowance(budget)].min(initial=1 - budget / 2)
         # With little evidence the budget is neither kept nor broken yet: clear matches move.
-        lenience = _TRUST_IN_MOVES / (_TRUST_IN_MOVES + len(order) ** 2 / _TRUST_IN_MOVES)
+        lenience = 1 / (1 + (len(order) / _FEW_TO_SET_A_CUT) ** 2)
         floor = 1 - _RISKIEST * budget
         return float(max(cut + lenience * (floor - cut), floor, min(0.5, 1 - budget)))
+
+    def _allowance(self, budget: float) -> float:
+        """The budget, less what real moves have overspent, so that it holds in the long run."""
+        made = self._evidence.moved * np.exp(-self._evidence.ages / _ACCOUNT_MEMORY)
+        saved = float(made @ (budget - (1 - self._calibration.rightness)))
+        return min(budget + saved / _MOVES_TO_SETTLE, _MOST_OVERDRAFT * budget)
 
     def _judge(self, ranking: Ranking, confidence: float) -> Verdict:
         fixed = self.settings.threshold

@@ -15,7 +15,7 @@ from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
 from sorterd.model.features import Features
 from sorterd.model.fields import Field
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums
-from sorterd.model.rows import Rows, read_rows, rows_of, stack
+from sorterd.model.rows import Rows, read_archive, read_rows, rows_of, stack
 from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.trials import Rehearsal, Trial, folds, rankings
@@ -58,8 +58,7 @@ class Model:
     @classmethod
     def fit(cls, settings: ModelSettings, documents: Mapping[int, Document]) -> "Model":
         """Read each document once. One without labels counts in the LSI but does not vote."""
-        vocabulary = Vocabulary(settings.language, settings.stemmer)
-        rows = read_rows(documents.items(), vocabulary, Meanings(settings.semantic_model))
+        vocabulary, rows = read_archive(settings, documents, Meanings(settings.semantic_model))
         return cls(vocabulary, rows, Features.fit(settings.for_model(), rows))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -106,7 +105,11 @@ class Model:
             if isinstance(classifier, Blend):
                 self._trials = classifier.trials
             else:
-                tried = (self._try(*fold) for fold in folds(self._rows)) if classifier else ()
+                tried = (
+                    (self._try(*fold) for fold in folds(self._rows, self._vocabulary))
+                    if classifier
+                    else ()
+                )
                 self._trials = [trial for fold in tried for trial in fold]
         return self._trials
 
@@ -215,7 +218,7 @@ class Model:
 
     def _vectors(self, rows: Rows) -> Vectors:
         if self.settings.space == "fields":
-            return Described(rows, self._features)
+            return Described(rows, self._features, self._vocabulary)
         if self.settings.space == "counts":
             return self._features.counts(rows.counts)
         if self.settings.space == "weighted":

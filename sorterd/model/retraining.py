@@ -12,7 +12,7 @@ from sorterd.model.features import Features
 from sorterd.model.held_out import HeldOut, clearly_worse, evaluate, newest_rows
 from sorterd.model.matrices import Mask
 from sorterd.model.model import Model
-from sorterd.model.rows import DOCUMENTS_AT_A_TIME, Rows, read_rows, stack
+from sorterd.model.rows import DOCUMENTS_AT_A_TIME, Rows, read_archive, read_rows, stack
 from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.vocabulary import Vocabulary
@@ -56,10 +56,9 @@ def retrain(
         cause = _drift(previous.features, rows)
     if previous is None or cause:
         base = None
-        vocabulary = Vocabulary(settings.language, settings.stemmer)
         same = previous and previous.settings.semantic_model == settings.semantic_model
         meanings = Meanings(settings.semantic_model, previous.rows if previous and same else None)
-        rows = read_rows(documents.items(), vocabulary, meanings)
+        vocabulary, rows = read_archive(settings, documents, meanings)
     else:
         base = previous.features
 

@@ -1,7 +1,7 @@
 """What a model keeps of its documents: enough to fit again, but not the texts."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, islice
 
@@ -12,6 +12,7 @@ from sorterd.documents import Document
 from sorterd.model.fields import Field
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, one_below_another
 from sorterd.model.semantic import Meanings
+from sorterd.model.settings import ModelSettings
 from sorterd.model.vocabulary import TermCounter, Vocabulary
 
 DOCUMENTS_AT_A_TIME = 256
@@ -60,6 +61,12 @@ class Rows:
         names = (*_DENSE, "counts", "fields", "labels")
         return replace(self, **{name: getattr(self, name)[positions] for name in names})
 
+    def order_by_date(self, positions: Positions) -> Positions:
+        """What sorts these rows, oldest first. Ties go by the text, which is the same anywhere."""
+        return np.lexsort(
+            (self.versions[positions] & 0xFFFFFFFF, np.nan_to_num(self.dates[positions]))
+        )
+
     def find(self, lessons: NDArray[np.int64]) -> Positions:
         """The positions of the rows with these lessons."""
         order = np.argsort(self.lessons)
@@ -86,6 +93,17 @@ def read_rows(
     return stack(parts or [rows_of({}, counter, meanings)], len(vocabulary))
 
 
+def read_archive(
+    settings: ModelSettings, documents: Mapping[int, Document], meanings: Meanings
+) -> tuple[Vocabulary, Rows]:
+    """The language is judged from all over the archive: the first documents are one folder's."""
+    vocabulary = Vocabulary(settings.language, settings.stemmer)
+    if settings.language == "auto" and len(documents) > DOCUMENTS_AT_A_TIME:
+        sample = list(documents)[:: len(documents) // DOCUMENTS_AT_A_TIME]
+        vocabulary.settle_language([documents[key] for key in sample])
+    return vocabulary, read_rows(documents.items(), vocabulary, meanings)
+
+
 def stack(parts: Sequence[Rows], width: int) -> Rows:
     """One after another. The first part's categories keep their columns."""
     later = {category for part in parts for category in part.categories} - {*parts[0].categories}
@@ -108,12 +126,12 @@ def rows_of(batch: dict[int, Document], counter: TermCounter, meanings: Meanings
         for label in document.labels:
             labels[row, categories.index(label)] = True
     ids = np.array(list(batch), np.int64)
-    versions = (ids << 32) ^ _checksums(f"{each.subject}\n{each.text}" for each in documents)
+    versions = (ids << 32) ^ checksums(f"{each.subject}\n{each.text}" for each in documents)
     counts, fields = counter.count(documents)
     return Rows(
         ids=ids,
         versions=versions,
-        lessons=versions ^ _checksums("\0".join((each.name, *each.labels)) for each in documents),
+        lessons=versions ^ checksums("\0".join((each.name, *each.labels)) for each in documents),
         dates=np.array([document.date for document in documents], np.float64),
         counts=counts,
         fields=fields,
@@ -123,6 +141,6 @@ def rows_of(batch: dict[int, Document], counter: TermCounter, meanings: Meanings
     )
 
 
-def _checksums(texts: Iterable[str]) -> NDArray[np.int64]:
+def checksums(texts: Iterable[str]) -> NDArray[np.int64]:
     encoded = (text.encode(errors="surrogatepass") for text in texts)
     return np.fromiter(map(zlib.crc32, encoded), np.int64)

@@ -11,6 +11,7 @@ from sorterd.model.classifiers.base import Opinion
 from sorterd.model.matrices import Mask, Positions, largest
 from sorterd.model.rows import Rows
 from sorterd.model.verdicts import Ranking, Signals
+from sorterd.model.vocabulary import Vocabulary
 
 RANKED = 5
 FEW_TO_REPLAY = 200
@@ -76,9 +77,9 @@ def rankings(opinion: Opinion, categories: Sequence[str], sizes: NDArray[Any]) -
     ]
 
 
-def folds(rows: Rows) -> Iterator[tuple[Positions, Mask, bool]]:
+def folds(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[Positions, Mask, bool]]:
     """(rows to try, rows to fit to, whether in time order), for a classifier that must refit."""
-    order, groups, dated = chronology(rows)
+    order, groups, dated = chronology(rows, vocabulary)
     in_time = dated and len(order) > FEW_TO_REPLAY
     size = min(_FOLD_SIZE, -(-len(order) // (_FOLDS * (1 + in_time))))
     count = min(_FOLDS, max(_DOCUMENTS_TO_FIT // max(len(order), 1), 1))

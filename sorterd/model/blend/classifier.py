@@ -17,11 +17,12 @@ from sorterd.model.chronology import Chronology, chronology
 from sorterd.model.classifiers.base import Classifier, Labels, Opinion, Scores
 from sorterd.model.classifiers.knn import NearestNeighbours
 from sorterd.model.features import Features
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, ratio, squared_lengths
 from sorterd.model.rows import Rows
 from sorterd.model.trials import FEW_TO_REPLAY, Rehearsal, Trial
+from sorterd.model.vocabulary import Vocabulary
 
-WINDOW = 1280
+WINDOW = 1536
 """How many of the newest documents are solved exactly. The cost is the cube of this."""
 _SLACK = 256
 _CACHES = ("_recent", "_neighbours")
@@ -30,6 +31,7 @@ _CACHES = ("_recent", "_neighbours")
 class Described(NamedTuple):
     rows: Rows
     features: Features
+    vocabulary: Vocabulary
 
 
 class Blend(Classifier):
@@ -49,7 +51,7 @@ class Blend(Classifier):
 
     def fit(self, vectors: Described, labels: Labels) -> None:
         self._take(vectors)
-        rows, past = self._rows, chronology(self._rows)
+        rows, past = self._rows, chronology(self._rows, vectors.vocabulary)
         self._categories = rows.categories
         self._space = FieldSpace.fit(rows)
         tuned, self.weights = self.weights, self.weights or tune(rows, past, self._space)
@@ -85,7 +87,7 @@ class Blend(Classifier):
         self._window = self._window.at(np.flatnonzero(kept))
         held = np.concatenate([self._settled.lessons, self._window.lessons])
         new = labelled[~np.isin(lessons, held, assume_unique=True)]
-        new = new[np.argsort(rows.dates[new], kind="stable")]
+        new = new[rows.order_by_date(new)]
         if len(new) or gone.any() or not kept.all():
             for start in range(0, max(len(new), 1), _SLACK):
                 self._admit(new[start : start + _SLACK])
@@ -98,7 +100,7 @@ class Blend(Classifier):
         scores = linear * self._weights.lift(self._sizes)
         if self._weights.neighbours and len(self._window):
             coordinates = vectors.features.coordinates(vectors.rows.counts)
-            scores += self._weights.neighbours * _nearness(self._neighbours.opinion(coordinates))
+            scores += self._weights.neighbours * self._nearness(coordinates)
         return self._bounded(scores)
 
     def contributions(self, row: Rows) -> tuple[Positions, Dense]:
@@ -147,7 +149,7 @@ class Blend(Classifier):
         return neighbours
 
     def _take(self, archive: Described) -> None:
-        self._rows, self._features = archive
+        self._rows, self._features = archive.rows, archive.features
         self._sizes = self._rows.labels.sum(axis=0)
         for cache in _CACHES:
             vars(self).pop(cache, None)
@@ -169,7 +171,7 @@ class Blend(Classifier):
         rows = self._rows
         window = self._window.plus(rows.lessons[new], self._vectors(rows.at(new)))
         if self._weights.recency.any():
-            window = window.at(np.argsort(rows.dates[rows.find(window.lessons)], kind="stable"))
+            window = window.at(rows.order_by_date(rows.find(window.lessons)))
         self._window = window
         self._duals = Factored(window.products, self._weights).solve(self._unexplained())
         if len(window) >= WINDOW + _SLACK:
@@ -189,9 +191,11 @@ class Blend(Classifier):
         )
         labels = self._rows.labels[recent]
         sizes = self._sizes - (~visible).astype(np.float32) @ labels.astype(np.float32)
-        scores = (labels - targets + predicted) * self._weights.lift(sizes) * (sizes > 0)
+        # With its own folder one short, the lift would give a left-out document away.
+        lift = self._weights.lift(sizes if in_time else self._sizes)
+        scores = (labels - targets + predicted) * lift * (sizes > 0)
         coordinates = self._features.coordinates(self._rows.counts[recent])
-        nearness = _nearness(self._neighbours.opinion(coordinates, visible))
+        nearness = self._nearness(coordinates, visible)
         if weigh:
             weight = weigh_neighbours(scores, nearness, labels)
             self.weights = replace(self._weights, neighbours=weight)
@@ -199,15 +203,18 @@ class Blend(Classifier):
         rehearsal = Rehearsal(recent, opinion, sizes, in_time)
         self.trials = rehearsal.trials(self._rows, self._categories)
 
+    def _nearness(self, coordinates: Dense, visible: Mask | None = None) -> Dense:
+        """The kNN ranks, which always sum to 1, scaled by how near the nearest neighbour is.
+
+        A cosine in the LSI ignores all of a document that lies outside it, so that counts too.
+        """
+        ranks, likeness = self._neighbours.opinion(coordinates, visible)
+        inside = np.minimum(np.sqrt(squared_lengths(coordinates)), 1)
+        scaled: Dense = ranks * (inside * ratio(likeness, ranks.max(axis=1)))[:, None]
+        return scaled
+
     def _bounded(self, scores: Dense) -> Opinion:
         """s / (1 + s^4)^(1/4) is nearly s for small s, and keeps the order of those over 1."""
         scores = np.maximum(scores, 0)
         scores /= 1 + self._weights.neighbours
         return Opinion(scores / (1 + scores**4) ** 0.25, scores.max(axis=1))
-
-
-def _nearness(neighbours: Opinion) -> Dense:
-    """The kNN ranks, which always sum to 1, scaled by how near the nearest neighbour is."""
-    ranks, likeness = neighbours
-    scaled: Dense = ranks * (likeness / np.maximum(ranks.max(axis=1), 1e-9))[:, None]
-    return scaled

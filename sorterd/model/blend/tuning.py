@@ -19,7 +19,9 @@ _STEPS = 7
 _FIRST_STEP = 0.4
 # The precision of the prior on each log weight: a few documents cannot move it far.
 _PULL = 5.0
+_PULL_ON_NEIGHBOURS = 20.0
 _LEAST_NOISE = 0.1
+_MOST_SIZE_POWER = 0.35
 _SHARPNESS = 12.0
 # The loss is -log(p + this): what no weights could get right must not steer them.
 _HOPELESS = 0.02
@@ -54,7 +56,7 @@ def weigh_neighbours(linear: Dense, neighbours: Dense, labels: Mask) -> float:
             _loss(sharpness * (linear + weight * neighbours), labels)
             for sharpness in _SHARPNESS * 1.5 ** np.arange(-2, 3)
         )
-        + _PULL * weight
+        + _PULL_ON_NEIGHBOURS * weight
         for weight in _NEIGHBOUR_WEIGHTS
     ]
     return _NEIGHBOUR_WEIGHTS[int(np.argmin(losses))]
@@ -70,7 +72,7 @@ def _scaled(usual: Weights, logs: NDArray[np.float64]) -> tuple[Weights, float]:
         fields=fields / body,
         recency=usual.recency * factors[len(Field) : -3],
         noise=max(float(usual.noise * factors[-3] / body), _LEAST_NOISE),
-        size_power=float(usual.size_power * factors[-2]),
+        size_power=min(float(usual.size_power * factors[-2]), _MOST_SIZE_POWER),
     )
     return weights, float(_SHARPNESS * factors[-1])
 

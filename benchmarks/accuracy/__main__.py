@@ -1,0 +1,103 @@
+"""Prints the tables of docs/accuracy.md."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks.accuracy import tasks
+from benchmarks.accuracy.ablation import VARIANTS
+from benchmarks.accuracy.ours import file_with_sorterd
+from benchmarks.accuracy.peers import PEERS, file_with
+from benchmarks.accuracy.results import Filing, heading, percent, row
+from benchmarks.accuracy.tasks import MAILBOXES, Task
+
+SORTERS: dict[str, Callable[[Task], Filing]] = {
+    **{name: partial(file_with, peer) for name, peer in PEERS.items()},
+    "sorterd knn": partial(file_with_sorterd, classifier="knn"),
+    "sorterd": file_with_sorterd,
+}
+SELDOM = 0.1
+SEMANTIC_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+def mail(corpora: Path, sorters: Sequence[str]) -> None:
+    heading("Sorter", "First choice", *MAILBOXES, "Could move at 5%", "at 2%", "Moved", "Misfiled")
+    for name in sorters:
+        filings = [SORTERS[name](task) for task in tasks.mailboxes(corpora)]
+        rights = [each.right.mean() for each in filings]
+        shares = [np.mean([each.best_share(rate) for each in filings]) for rate in (0.05, 0.02)]
+        row(name, *map(percent, [np.mean(rights), *rights, *shares]), *_moves(filings))
+
+
+def budget(corpora: Path, sorters: Sequence[str]) -> None:
+    heading("Budget", "Mistakes corrected", "Moved", "Misfiled", *MAILBOXES)
+    for attention in (1.0, SELDOM):
+        for rate in (0.02, 0.05):
+            filings = [file_with_sorterd(t, rate, attention) for t in tasks.mailboxes(corpora)]
+            each = [f"{filing.misfiled} of {filing.moved.sum():,}" for filing in filings]
+            row(f"{rate:.0%}", f"{attention:.0%}", *_moves(filings), *each)
+
+
+def documents(corpora: Path, sorters: Sequence[str]) -> None:
+    heading("Corpus", *sorters, "Moved by the last", "Misfiled")
+    for task in tasks.collections(corpora):
+        filings = [SORTERS[name](task) for name in sorters]
+        row(task.name, *(percent(each.right.mean()) for each in filings), *_moves(filings[-1:]))
+
+
+def strangers(corpora: Path, sorters: Sequence[str]) -> None:
+    heading("Folder left out", "Its articles moved", "The others' moved")
+    shares = []
+    for task in tasks.without_one_folder(corpora):
+        moved = file_with_sorterd(task).moved
+        strange = np.array([task.name in document.labels for document in task.arrivals])
+        shares.append((moved[strange].mean(), moved[~strange].mean()))
+        row(task.name, *map(percent, shares[-1]))
+    row("Mean", *map(percent, np.mean(shares, axis=0)))
+
+
+def ablation(corpora: Path, sorters: Sequence[str]) -> None:
+    """Without the last mailbox, on which everything is right."""
+    mailboxes, others = list(tasks.mailboxes(corpora))[:-1], list(tasks.collections(corpora))
+    heading("Blend", "Three mailboxes", *(task.name for task in others))
+    for name, variant in VARIANTS.items():
+        with variant():
+            rights = [file_with_sorterd(task).right.mean() for task in mailboxes + others]
+        on_mail = np.mean(rights[: len(mailboxes)])
+        row(name, *map(percent, [on_mail, *rights[len(mailboxes) :]]))
+
+
+def semantic(corpora: Path, sorters: Sequence[str]) -> None:
+    heading("Corpus", "Words alone", f"With {SEMANTIC_MODEL}")
+    for task in tasks.small_archives(corpora):
+        filings = (file_with_sorterd(task, semantic_model=name) for name in (None, SEMANTIC_MODEL))
+        row(task.name, *(percent(each.right.mean()) for each in filings))
+
+
+def _moves(filings: Sequence[Filing]) -> tuple[str, str]:
+    """The mean share moved, and the share of all those moves that were wrong."""
+    moved = sum(each.moved.sum() for each in filings)
+    share = np.mean([each.moved.mean() for each in filings])
+    return percent(share), percent(sum(each.misfiled for each in filings) / max(moved, 1))
+
+
+TABLES = {
+    table.__name__: table for table in (mail, budget, documents, strangers, ablation, semantic)
+}
+
+
+@click.command()
+@click.argument("tables", nargs=-1, type=click.Choice(list(TABLES)))
+@click.option("--corpora", envvar="SORTERD_CORPORA", required=True, type=click.Path(path_type=Path))
+@click.option("--sorter", "sorters", multiple=True, type=click.Choice(list(SORTERS)))
+def main(tables: Sequence[str], corpora: Path, sorters: Sequence[str]) -> None:
+    """Print these tables in Markdown: by default all but `semantic`, which needs that extra."""
+    for name in tables or [name for name in TABLES if name != "semantic"]:
+        TABLES[name](corpora, sorters or list(SORTERS))
+
+
+if __name__ == "__main__":
+    main()
