@@ -75,7 +75,7 @@ class Passes:
             passed_over |= {i.id for i in still if 0 <= i.considered < sorter.learner.revision}
 
     def _sort(self, items: Sequence[Item]) -> None:
-        results = self._sorter.apply(self._sorter.planner().plan(items))
+        results = self._sorter.apply(self._sorter.planner(patient=True).plan(items))
         for item, result in zip(items, results, strict=True):
             before = self._failures.pop(item.id, None)
             if result.action in ("failed", "waiting"):

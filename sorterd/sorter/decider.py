@@ -22,6 +22,8 @@ class Twin(NamedTuple):
 
     path: str
     location: str
+    labelled_at: float = 0
+    """When it turned up, if it was the user who filed it."""
 
 
 class Case(NamedTuple):

@@ -1,5 +1,7 @@
 """Planning a pass: what to do with each item in the inboxes, down to its new name."""
 
+import math
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +24,9 @@ from sorterd.stores.base import Store
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
+_SYNC_SECONDS = 300
+"""A sync program shows a message in its new folder well before it takes it from the old one."""
+
 
 class Step(NamedTuple):
     item: Item
@@ -33,7 +38,10 @@ class Step(NamedTuple):
 
 
 class Planner:
-    """Serves one pass. It remembers the names it gave out, so a dry run gives the same ones."""
+    """Serves one pass. It remembers the names it gave out, so a dry run gives the same ones.
+
+    A `patient` one, which will be asked again, lets a new copy of an archived message wait.
+    """
 
     def __init__(
         self,
@@ -42,7 +50,9 @@ class Planner:
         journal: Journal,
         learner: "Learner",
         backlog: bool,
+        patient: bool = False,
     ) -> None:
+        self._copy_seconds = _SYNC_SECONDS if patient and store.holds_mail else -math.inf
         self._store = store
         self._journal = journal
         self._backlog = backlog
@@ -57,6 +67,7 @@ class Planner:
         earlier = self._journal.decisions.get(staying)
         cases = self._cases([item for item in items if item.id not in earlier])
         choices = {choice.decision.item: choice for choice in self.decider.decide(cases)}
+        twins = {case.item: case.twin for case in cases if case.twin and case.item not in staying}
         steps = []
         for item in items:
             location = self._store.locate(entry_of(item))
@@ -66,6 +77,13 @@ class Planner:
                 steps.append(Step(item, held.result(location)._replace(repeated=True)))
             elif choice is None:
                 steps.append(Step(item, Result(location, "waiting", "it is still being read")))
+            elif (twin := twins.get(item.id)) and twin.labelled_at > item.added_at:
+                # Some programs move by copying and then deleting, and this may be in between.
+                choice = choice.held(f"you have filed a copy of it as {twin.location}")
+                steps.append(self._step(item, location, choice))
+            elif twin and time.time() < item.added_at + self._copy_seconds:
+                reason = f"you may be moving it back from {twin.location}"
+                steps.append(Step(item, Result(location, "waiting", reason)))
             else:
                 choice = choice.held(staying[item.id]) if item.id in staying else choice
                 steps.append(self._step(item, location, choice))
@@ -79,7 +97,11 @@ class Planner:
             if item.category and not item.gone_at and item.id not in self._planned
         ]
         return {
-            item.digest: Twin(path, self._store.locate(entry_of(item)))
+            item.digest: Twin(
+                path,
+                self._store.locate(entry_of(item)),
+                item.added_at if item.state == "label" else 0,
+            )
             for item in sorted(archived, key=lambda item: (item.state == "label", item.id))
             if (path := self.addresses.path_of(item.folder)) and self._is_still_there(item)
         }

@@ -75,9 +75,9 @@ class Sorter:
         """Wait until the text of every archived item is in."""
         self.intake.wait_for({i.digest for i in self.journal.items.unread() if i.category})
 
-    def planner(self, backlog: bool = False) -> Planner:
+    def planner(self, backlog: bool = False, patient: bool = False) -> Planner:
         self.learner.catch_up()
-        return Planner(self.settings, self.store, self.journal, self.learner, backlog)
+        return Planner(self.settings, self.store, self.journal, self.learner, backlog, patient)
 
     def sort(self, scan: Scan, dry_run: bool = False, backlog: bool = False) -> Iterator[Result]:
         """One result for everything in the inboxes. What is slow to read comes last."""

@@ -103,3 +103,15 @@ def test_the_daemon_files_a_delivery_and_learns_from_a_drag(mailbox, tmp_path):
         assert daemon.stop() == 0
     assert states() == {"label": 19, "guess": 1, "corrected": 0}
     assert "error" not in daemon.log
+
+
+def test_held_mail_that_is_moved_by_copying_and_then_deleting_is_not_doubled(mailbox):
+    learn(mailbox)
+    concert = deliver(mailbox, "Music")
+    assert actions() == ["held"]
+    mailbox.put("Travel", concert)
+    (line,) = lines("sort")
+    assert (line["action"], line["reason"][:22]) == ("held", "you have filed a copy ")
+    mailbox.mark(None, "T")
+    assert actions() == []
+    assert mailbox.contents("Travel").count(concert) == 1

@@ -1,5 +1,6 @@
 """The commands and the daemon on a Maildir, beside Dovecot, mbsync and notmuch."""
 
+import os
 import re
 import shutil
 
@@ -8,7 +9,7 @@ from imapclient import ANSWERED, FLAGGED, SEEN
 
 from tests.cli.in_process import run
 from tests.end_to_end.mailboxes import actions, deliver, fill, learn, lines, mail_about, states
-from tests.home import Daemon, json_lines, sorterd, text_about
+from tests.home import Daemon, json_lines, sorterd, text_about, until
 from tests.stores.maildir.programs import mbsync_for, notmuch_for
 from tests.stores.places import Maildirs
 
@@ -116,3 +117,17 @@ def test_a_maildir_among_plain_folders_is_neither_emptied_nor_filed_into(home):
     shutil.copytree(home.archive / "backup", home.inbox / "old mail")
     assert "12 documents in 3 folders" in run(*home.init_words("recursive=true")).stdout
     assert actions() == []
+
+
+def test_a_drag_back_that_a_sync_brings_in_two_steps_is_not_undone_by_the_daemon(maildir, tmp_path):
+    learn(maildir)
+    bill = deliver(maildir, "Bills")
+    (line,) = lines("sort")
+    with Daemon(tmp_path / "log") as daemon:
+        maildir.put(None, bill)
+        trip = deliver(maildir, "Travel")
+        until(lambda: trip in maildir.contents("Travel"))
+        assert maildir.contents(None) == [bill]
+        os.unlink(line["destination"])
+        daemon.says("you put it back")
+    assert states() == {"label": 18, "guess": 1, "kept": 1, "corrected": 1}
