@@ -46,12 +46,7 @@ class FolderStore(Store):
         self._hidden: set[str] = set()
 
     def folders(self) -> list[Folder]:
-        for inbox in self._settings.inboxes:
-            if mail_inbox(inbox, self._archive):
-                raise StoreError(
-                    f"inbox {short_path(inbox)} has become a Maildir, so it is not sorted as "
-                    "plain files. Stop sorterd and run `sorterd init --fresh`."
-                )
+        self._refuse_maildirs()
         known, self._subfolders = self._subfolders, {}
         roots = {os.path.realpath(root) for root in (self._archive, *self._settings.inboxes)}
         inboxes = list(self._settings.inboxes)
@@ -85,6 +80,8 @@ class FolderStore(Store):
                     with contextlib.suppress(FileNotFoundError):
                         fingerprint = fingerprint_of(file.stat(follow_symlinks=False))
                         found.append(Entry(folder, file.name, "", fingerprint))
+        if in_inbox:
+            self._refuse_maildirs()  # Again, as it may have become one while it was listed.
         return found
 
     def read(self, entries: Sequence[Entry]) -> Iterator[Content | Refusal]:
@@ -169,6 +166,14 @@ class FolderStore(Store):
 
         roots = dict.fromkeys(self._settings.inboxes, self._settings.recursive)
         return DirectoryWatch(roots | {self._archive: True}, wake)
+
+    def _refuse_maildirs(self) -> None:
+        for inbox in self._settings.inboxes:
+            if mail_inbox(inbox, self._archive):
+                raise StoreError(
+                    f"inbox {short_path(inbox)} has become a Maildir, so it is not sorted as "
+                    "plain files. Stop sorterd and run `sorterd init --fresh`."
+                )
 
     def _directory(self, folder: str) -> str:
         return folder if _is_inbox(folder) else f"{self._archive}/{folder}"
