@@ -1,1 +1,1 @@
-"""What a user might run in place of sorterd: `python -m MODULE learn|sort|add ARCHIVE INBOX STATE`."""
+"""What a user might run instead: `python -m MODULE learn|sort|add ARCHIVE INBOX STATE`."""
