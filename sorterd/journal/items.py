@@ -72,9 +72,11 @@ class Items:
     def present(self) -> list[Item]:
         return self._where("gone_at IS NULL ORDER BY id")
 
-    def gone_since(self, moment: float) -> list[Item]:
-        """The latest to go comes first."""
-        return self._where("gone_at >= ? ORDER BY gone_at DESC", moment)
+    def gone_between(self, start: float, end: float) -> list[Item]:
+        return self._where("gone_at BETWEEN ? AND ?", start, end)
+
+    def gone_with_identities(self, identities: Iterable[str], since: float) -> list[Item]:
+        return self._among(f"gone_at >= {since:f} AND identity IN ({{}})", identities)
 
     def unread(self) -> list[Item]:
         return self._where("unread AND gone_at IS NULL")

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Mapping
 
 from sorterd.journal import Journal
 from sorterd.journal.doubts import Doubt
@@ -20,14 +20,12 @@ def recognise(survey: Survey, contents: Mapping[Entry, Content], journal: Journa
     """Entries that could not be read are left for a later pass, as are items at their places."""
     unreadable = {entry[:2] for entry in survey.unexplained if entry not in contents}
     survey.unexplained = [entry for entry in survey.unexplained if entry in contents]
-    _match_by_content(survey, contents)
     survey.match(lambda item: item.identity, lambda entry: contents[entry].identity)
+    # Copied and then saved anew, an item is two files, and there is no telling which is it.
+    vacated = {_place_of(item, survey.folders): item.state for item in survey.missing}
+    _match_by_content(survey, contents)
     survey.match(lambda item: (item.folder, item.key), lambda entry: entry[:2])
-    # Saved anew, in a folder that was renamed as well.
-    survey.match(
-        lambda item: item.folder not in survey.folders and item.key,
-        lambda entry: entry.folder not in survey.before and entry.key,
-    )
+    survey.match(lambda i: _place_of(i, survey.folders), lambda e: _place_of(e, survey.before))
     lost = [item for item in survey.missing if (item.folder, item.key) not in unreadable]
     _match_with_the_gone(survey, contents, journal)
     _match_with_the_replaced(survey, contents, journal)
@@ -43,9 +41,17 @@ def recognise(survey: Survey, contents: Mapping[Entry, Content], journal: Journa
         )
         if category is None:
             state = "backlog" if holds_mail and entry.folder not in survey.before else "arrival"
+        unfiled: State = "guess" if category else "kept"
+        if not holds_mail and vacated.get(_place_of(entry, survey.before)) == unfiled:
+            state = unfiled
         changes.add(entry, contents[entry], category, state)
     _record_lost(lost, journal, changes)
     return changes
+
+
+def _place_of(thing: Item | Entry, lasting: Container[str]) -> tuple[str | None, str]:
+    """Without its folder if that has come or gone, and so may have been renamed."""
+    return thing.folder if thing.folder in lasting else None, thing.key
 
 
 def _match_by_content(survey: Survey, contents: Mapping[Entry, Content]) -> None:
@@ -83,7 +89,14 @@ def _match_with_the_replaced(
     if not survey.unexplained:
         return
     matched = {item.id for item, _ in survey.found}
-    recent = journal.items.gone_since(time.time() - _DAY)
+    new, yesterday = [contents[entry] for entry in survey.unexplained], time.time() - _DAY
+    start, end = (
+        min(c.date for c in new) - _SAVING_SECONDS,
+        max(c.date for c in new) + _SAVING_SECONDS,
+    )
+    recent = journal.items.gone_between(max(start, yesterday), end)
+    recent += journal.items.gone_with_identities((c.identity for c in new if c.identity), yesterday)
+    recent.sort(key=lambda item: item.gone_at or 0)
     marks: list[tuple[Callable[[Item], Hashable], Callable[[Entry], Hashable]]] = [
         (lambda item: item.identity, lambda entry: contents[entry].identity),
         (lambda item: (item.folder, item.key), lambda entry: entry[:2]),
@@ -92,7 +105,7 @@ def _match_with_the_replaced(
     for of_item, of_entry in marks:
         went = {
             of_item(item): item
-            for item in reversed(recent)
+            for item in recent
             if item.state in ("guess", "kept") and item.id not in matched and of_item(item)
         }
         unexplained = []

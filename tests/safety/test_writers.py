@@ -109,6 +109,16 @@ def test_a_guess_renamed_while_it_is_being_edited_stays_a_guess(bench):
     assert bench.state_of(path) == "guess"
 
 
+@pytest.mark.parametrize("anew", [False, True])
+def test_a_guess_that_is_copied_and_then_edited_stays_a_guess(bench, anew):
+    path = bench.filed("bill.txt")
+    shutil.copy(path, bench.archive / "Travel")
+    if anew:
+        path.unlink()
+    path.write_bytes(b"paid")
+    assert bench.state_of(path) == "guess"
+
+
 def test_a_guess_copied_back_to_the_inbox_and_deleted_stays_there(bench_with):
     bench = bench_with(settle_seconds=30)
     bench.drop("bill.txt")
