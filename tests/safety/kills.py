@@ -19,6 +19,7 @@ from sorterd.journal import Journal
 from sorterd.model import storage
 from sorterd.sorter.sorter import Sorter
 from sorterd.stores.imap import transfer
+from sorterd.stores.maildir import dovecot
 from tests.dovecot import Dovecot
 from tests.home import text_about, until
 from tests.safety.bench import FOLDERS, KEYS, configure, files_below, learn, other_filesystem
@@ -72,6 +73,7 @@ def _run_daemon(profile, log, lack, aim, environment):
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), 2)
     logs.set_up(service=True)
     transfer.IN_FLIGHT_SECONDS = 0.3  # Ample on loopback.
+    dovecot.STALE_LOCK_SECONDS = 1  # For a lock that was made, and had yet to name its holder.
     steps = aim and Steps(aim[0], lambda _: os.kill(os.getpid(), signal.SIGKILL), MOVING, aim[1])
     with filesystem_lacking(lack), steps or contextlib.nullcontext():
         Service(lambda: [profile]).run()

@@ -1,0 +1,184 @@
+"""Boot a real systemd in a container, and run sorterd under both of its units.
+
+    sudo .venv/bin/python -m tests.safety.under_systemd
+
+It needs systemd-nspawn (Debian's systemd-container) and a host whose cgroups allow it, so it is
+not among the tests that must pass. The container shares /usr and this installation, read-only.
+"""
+
+import fcntl
+import os
+import re
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.home import TOPICS, text_about, until
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+USER, UID, HOME = "owner", 1000, Path("/home/owner")
+WORST_EXPOSURE = 2.5
+
+_CHECK_UNIT = f"""
+[Unit]
+Wants=dbus.service
+After=dbus.service
+SuccessAction=exit
+FailureAction=exit
+
+[Service]
+Type=oneshot
+WorkingDirectory={CHECKOUT}
+ExecStart={sys.executable} -B -m {__spec__.name} inside
+StandardOutput=append:/report
+"""
+
+
+def boot():
+    with tempfile.TemporaryDirectory(prefix="sorterd-", dir="/var/tmp") as folder:
+        root = Path(folder)
+        root.chmod(0o755)
+        for name in ("bin", "sbin", "lib", "lib64"):
+            (root / name).symlink_to(f"usr/{name}")
+        files = {
+            "etc/os-release": Path("/etc/os-release").read_text(),
+            "etc/machine-id": os.urandom(16).hex() + "\n",
+            "etc/passwd": f"root:x:0:0::/root:/bin/sh\n{USER}:x:{UID}:{UID}::{HOME}:/bin/sh\n",
+            "etc/group": f"root:x:0:\n{USER}:x:{UID}:\n",
+            "etc/pam.d/systemd-user": "account required pam_permit.so\nsession required pam_permit.so\n",
+            "etc/systemd/system/check.service": _CHECK_UNIT,
+            "etc/systemd/system/user@.service.d/runtime.conf": "[Service]\nEnvironment=XDG_RUNTIME_DIR=/run/user/%i\n",
+            "report": "",
+        }
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+        shared = {"/usr", str(CHECKOUT), sys.prefix, sys.base_prefix}
+        for path in shared:
+            (root / path.lstrip("/")).mkdir(parents=True, exist_ok=True)
+        words = "systemd-nspawn --boot --register=no --keep-unit --private-network --console=pipe"
+        options = [f"--directory={root}", *(f"--bind-ro={path}" for path in sorted(shared))]
+        done = subprocess.run(
+            [*words.split(), *options, "--", "--unit=check.service"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        report = (root / "report").read_text()
+    print(report or f"systemd did not boot:\n{done.stdout}{done.stderr}", end="")
+    sys.exit(0 if report.endswith("both units work\n") else 1)
+
+
+def run(*words, as_user=False):
+    owner = {"user": UID, "group": UID, "cwd": HOME} if as_user else {}
+    environment = {"PATH": "/usr/bin", "HOME": str(HOME), "XDG_RUNTIME_DIR": f"/run/user/{UID}"}
+    done = subprocess.run(words, capture_output=True, text=True, env=environment, **owner)
+    assert done.returncode == 0, f"{words}: {done.stdout}{done.stderr}"
+    return done.stdout.strip()
+
+
+def sorterd(*words, as_user=True):
+    return run(sys.executable, "-m", "sorterd", *words, as_user=as_user)
+
+
+def write(path, text):
+    run("mkdir", "-p", path.parent, as_user=True)
+    path.write_text(text)
+    os.chown(path, UID, UID)
+
+
+def check(unit, units, as_user):
+    def systemctl(*words):
+        return run("systemctl", *["--user"] * as_user, *words, unit, as_user=as_user)
+
+    def shown(name):
+        return systemctl("show", "--value", "--property", name)
+
+    def is_filed(name, folder="Bills", text=None):
+        write(HOME / "inbox" / name, text or text_about("Bills", f"{unit} {name}"))
+        until((HOME / "archive" / folder / name).exists, seconds=120)
+
+    sorterd("service", "install", *["--system"] * (not as_user), as_user=as_user)
+    (units / f"{unit}.d").mkdir()
+    (units / f"{unit}.d/quick.conf").write_text("[Service]\nWatchdogSec=10\nRestartSec=1\n")
+    run("systemctl", *["--user"] * as_user, "daemon-reload", as_user=as_user)
+    systemctl("start")
+    is_filed(f"{unit}.txt")
+    # A format that is read in a worker process, which the sandbox must allow.
+    is_filed(f"{unit}.rtf", text=rf"{{\rtf1\ansi {text_about('Bills', unit)}}}")
+    until(lambda: "2 items filed" in shown("StatusText"))
+    print(f"{unit}: sorts, and says {shown('StatusText')!r}")
+
+    config, process = HOME / ".config/sorterd/config.toml", shown("MainPID")
+    before = config.read_text()
+    config.write_text(before + 'rules = [{name = "ruled*", folder = "Ruled"}]\n')
+    systemctl("reload")
+    until(lambda: "0 items filed" in shown("StatusText"))
+    is_filed(f"ruled {unit}.txt", "Ruled")
+    assert shown("MainPID") == process
+    config.write_text(before)
+    print(f"{unit}: reloads")
+
+    with open(HOME / ".local/state/sorterd/archive/journal.lock", "r+") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        write(HOME / "inbox/wake.txt", text_about("Travel", unit))
+        until(lambda: shown("NRestarts") != "0", seconds=120)
+    is_filed(f"after {unit}.txt")
+    assert shown("MainPID") != process
+    print(f"{unit}: a hung loop is restarted")
+
+    if not as_user:
+        check_exposure(unit)
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            server.settimeout(60)
+            call = f"import socket; socket.create_connection({server.getsockname()})"
+            config.write_text(before + f'after_move = ["{sys.executable}", "-c", "{call}"]\n')
+            systemctl("restart")
+            is_filed("offline.txt")
+            until(lambda: "after_move" in run("journalctl", "--unit", unit))
+            assert not select.select([server], [], [], 0)[0]
+            advice = re.findall(r"^#   (.*\n)", (units / "sorterd@.service").read_text(), re.M)
+            (units / f"{unit}.d/imap.conf").write_text("".join(advice))
+            run("systemctl", "daemon-reload")
+            systemctl("restart")
+            is_filed("online.txt")
+            server.accept()[0].close()
+        config.write_text(before)
+        print(f"{unit}: has no network until the lines for IMAP are added")
+    systemctl("stop")
+    assert (shown("Result"), shown("ExecMainStatus")) == ("success", "0")
+
+
+def check_exposure(unit):
+    verdict = run("systemd-analyze", "security", unit).splitlines()[-1]
+    exposure = float(verdict.rpartition(": ")[2].split()[0])
+    assert exposure <= WORST_EXPOSURE, verdict
+    print(f"{unit}: exposure {exposure}")
+
+
+def inside():
+    HOME.mkdir(parents=True)
+    os.chown(HOME, UID, UID)
+    for topic in TOPICS:
+        for number in range(4):
+            write(HOME / "archive" / topic / f"{number}.txt", text_about(topic, number))
+    run("mkdir", HOME / "inbox", as_user=True)
+    sorterd(
+        "init", "archive", "--inbox", "inbox", "--set", "classifier=knn", "--set", "threshold=0.6"
+    )
+    try:
+        check(f"sorterd@{USER}.service", Path("/etc/systemd/system"), as_user=False)
+        run("systemctl", "start", f"user@{UID}.service")
+        check("sorterd.service", HOME / ".config/systemd/user", as_user=True)
+    except AssertionError:
+        print(run("journalctl", "--lines", "40"))
+        raise
+    print("both units work")
+
+
+if __name__ == "__main__":
+    inside() if sys.argv[1:] == ["inside"] else boot()
