@@ -22,12 +22,8 @@ def status_of(profiles: Sequence[Profile]) -> dict[str, Any]:
 
 
 def counts_of(journal: Journal) -> dict[str, int]:
-    states, tally = journal.items.counts(), journal.decisions.tally()
-    return {
-        "labels": states.get("label", 0),
-        "guesses": states.get("guess", 0),
-        "folders": len(journal.items.labels_by_category()),
-        "held": sum(n for state, n in states.items() if state not in ("label", "guess")),
+    tally = journal.decisions.tally()
+    return journal.items.census() | {
         "filed": tally.filed,
         "corrected": tally.corrected,
         "confirmed": tally.confirmed,
