@@ -20,6 +20,7 @@ SORTERS: dict[str, Callable[[Task], Filing]] = {
     "sorterd": file_with_sorterd,
 }
 SELDOM = 0.1
+NEVER = 10**9
 SEMANTIC_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
@@ -61,11 +62,14 @@ def strangers(corpora: Path, sorters: Sequence[str]) -> None:
 
 def ablation(corpora: Path, sorters: Sequence[str]) -> None:
     """Without the last mailbox, on which everything is right."""
-    mailboxes, others = list(tasks.mailboxes(corpora))[:-1], list(tasks.collections(corpora))
+    mailboxes, others = list(tasks.mailboxes(corpora))[:-1], list(tasks.samples(corpora))
     heading("Blend", "Three mailboxes", *(task.name for task in others))
     for name, variant in VARIANTS.items():
         with variant():
-            rights = [file_with_sorterd(task).right.mean() for task in mailboxes + others]
+            rights = [
+                file_with_sorterd(task, retrain_every=NEVER).right.mean()
+                for task in mailboxes + others
+            ]
         on_mail = np.mean(rights[: len(mailboxes)])
         row(name, *map(percent, [on_mail, *rights[len(mailboxes) :]]))
 

@@ -12,7 +12,7 @@ from sorterd.model.settings import ModelSettings
 
 
 def file_with_sorterd(
-    task: Task, budget: float = 0.02, attention: float = 1.0, **keys: Any
+    task: Task, budget: float = 0.02, attention: float = 1.0, retrain_every: int = 10, **keys: Any
 ) -> Filing:
     arrivals = list(
         replay(
@@ -20,7 +20,7 @@ def file_with_sorterd(
             [GateSettings(max_misfile_rate=budget)],
             dict(enumerate(task.archive)),
             dict(enumerate(task.arrivals, len(task.archive))),
-            Habits(batch=task.batch, attention=attention),
+            Habits(batch=task.batch, attention=attention, retrain_every=retrain_every),
         )
     )
     return Filing(

@@ -39,7 +39,13 @@ def collections(corpora: Path) -> Iterator[Task]:
 
 def small_archives(corpora: Path) -> Iterator[Task]:
     archive, arrivals = _newsgroups(corpora)
-    yield _at_once("20news-bydate, 10 a folder", _first_of_each(archive, 10), arrivals)
+    yield _at_once("20news-bydate, 10 a folder", _first_of_each(archive, 10), arrivals[:1000])
+
+
+def samples(corpora: Path) -> Iterator[Task]:
+    """The collections, cut down so that many variants can be tried on them."""
+    for task in collections(corpora):
+        yield _at_once(task.name, task.archive[:2000], task.arrivals[:2000])
 
 
 def without_one_folder(corpora: Path) -> Iterator[Task]:
@@ -73,7 +79,7 @@ def _first_of_each(documents: list[Document], count: int) -> list[Document]:
 
 @cache
 def _read(tree: Path) -> list[Document]:
-    """Mail in date order, anything else shuffled. File names can give labels away, so none stays."""
+    """Mail in date order, anything else shuffled. File names would give labels away."""
     paths = sorted(path for path in tree.glob("*/**/*") if path.is_file())
     if not paths:
         raise SystemExit(f"{tree} has no documents. docs/accuracy.md says what belongs there.")

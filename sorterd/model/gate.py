@@ -1,5 +1,6 @@
 """Whether a ranking is sure enough to act on, within the user's misfile budget."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -140,8 +141,8 @@ def summary_line(settings: GateSettings, model: "Model") -> str:
 
 def _sureness(confidence: float, needed: float) -> str:
     """Rounded away from each other, so that the two never read as equal when it is held."""
-    shown = np.floor(confidence * 1000) / 1000
-    asked = (np.floor if confidence >= needed else np.ceil)(needed * 1000) / 1000
+    shown = math.floor(confidence * 1000) / 1000
+    asked = (math.floor if confidence >= needed else math.ceil)(needed * 1000) / 1000
     return f"{_percent(shown)} sure, and {_percent(asked)} is needed"
 
 

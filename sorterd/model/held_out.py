@@ -45,7 +45,7 @@ def newest_rows(rows: Rows, eligible: Mask) -> Mask:
     """
     newest = np.zeros(len(rows), np.bool_)
     share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / max(int(rows.labelled.sum()), 1))
-    order = np.lexsort((rows.ids, np.nan_to_num(rows.dates)))[::-1]
+    order = rows.order_by_date(np.arange(len(rows)))[::-1]
     for members in rows.labels.T:
         candidates = order[(members & eligible)[order]]
         newest[candidates[: min(round(share * members.sum()), (len(candidates) + 1) // 2)]] = True

@@ -18,7 +18,7 @@ from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums
 from sorterd.model.rows import Rows, read_archive, read_rows, rows_of, stack
 from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
-from sorterd.model.trials import Rehearsal, Trial, folds, rankings
+from sorterd.model.trials import Rehearsal, Trial, Trials, folds, rankings
 from sorterd.model.verdicts import Ranking
 from sorterd.model.vocabulary import TermCounter, Vocabulary
 
@@ -110,7 +110,7 @@ class Model:
                     if classifier
                     else ()
                 )
-                self._trials = [trial for fold in tried for trial in fold]
+                self._trials = Trials(trial for fold in tried for trial in fold)
         return self._trials
 
     def learn(self, documents: Mapping[int, Document]) -> None:
@@ -300,7 +300,8 @@ class Model:
         young = np.array([name not in features.categories for name in rows.categories], np.bool_)
         strange = self._known_terms(counts) < _STRANGE_BELOW * np.diff(counts.indptr)
         novel = (labels & (young | strange[:, None])).any(axis=1)
-        columns = np.setdiff1d(counts[novel].indices, features.columns)
+        columns = np.unique(counts[novel].indices)
+        columns = columns[~np.isin(columns, features.columns, kind="table")]
         if len(columns):
             self._features = features.admitting(columns, rows)
             self._refit_unless_blend()

@@ -20,6 +20,7 @@ from sorterd.model.vocabulary import Vocabulary
 _LEAST_HELD_OUT = 3
 _ENOUGH_TO_COMPARE = 10
 _CHEAP_TO_COMPUTE = 2000
+_CHEAP_TO_CLASSIFY_TWICE = 5000
 _MOST_REMOVED_SHARE = 0.1
 
 
@@ -82,6 +83,8 @@ def retrain(
     model = Model(vocabulary, rows, features)
     if previous is not None and base is not None:
         model.carry_on_from(tried if held.any() and fair else previous)
+    elif held.any() and len(rows) > _CHEAP_TO_CLASSIFY_TWICE:
+        model.carry_on_from(tried)
     model.drop_unused_terms()
     return Retrained(
         model,

@@ -54,10 +54,12 @@ def words(text: str) -> list[str]:
     Numbers are words, because an account or order number says where a document belongs.
     A run in a script without spaces gives its overlapping pairs of characters.
     """
-    # NFKC would spell the sign out and glue it to the name before it.
-    text = _SOFT_HYPHEN.sub("", text).replace("\N{TRADE MARK SIGN}", " ")
-    text = "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text)])
-    text = _HYPHENATION.sub("", text.replace("\N{HYPHEN}", "-")).translate(_FOLDING)
+    if not text.isascii():
+        # NFKC would spell the sign out and glue it to the name before it.
+        text = _SOFT_HYPHEN.sub("", text).replace("\N{TRADE MARK SIGN}", " ")
+        text = "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text)])
+        text = text.replace("\N{HYPHEN}", "-")
+    text = _HYPHENATION.sub("", text).translate(_FOLDING)
     first, *rest = [text] if text.isascii() else _UNSPACED.split(text)
     found = first.split()
     for run, spaced in zip(rest[::2], rest[1::2], strict=True):

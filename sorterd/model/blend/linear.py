@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sorterd.model.matrices import Dense, Mask, Sparse, column_sums
+from sorterd.model.matrices import Dense, Mask, Sparse
 
 MOST_WEIGHTS = 25_000_000
 """Beyond 100 MB of weights, the rarest terms are left out."""
@@ -44,11 +44,11 @@ class Linear:
         """Zero weights, for its own columns and the commonest that `least` of the vectors have."""
         places = np.zeros(max(len(self.places), vectors.shape[1] + 1), np.int32)
         places[: len(self.places)] = self.places
-        uses = column_sums(vectors)
-        new = np.flatnonzero((uses >= least) & (places[: len(uses)] == 0))
+        used, uses = np.unique(vectors.indices, return_counts=True)
+        wanted = (uses >= least) & (places[used] == 0)
         # What comes later is few and recent, so it may overdraw the allowance.
         allowed = MOST_WEIGHTS * (1 + (len(self.weights) > 1)) // categories - len(self.weights)
-        new = new[np.argsort(-uses[new], kind="stable")[: max(allowed, 0)]]
+        new = used[wanted][np.argsort(-uses[wanted], kind="stable")[: max(allowed, 0)]]
         places[new] = len(self.weights) + np.arange(len(new))
         return Linear(places, np.zeros((len(self.weights) + len(new), categories), np.float32))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sorterd.model.blend.linear import Linear
 from sorterd.model.matrices import Dense, Mask, Sparse, ratio, squared_lengths
 
-_TOLERANCE = 0.03
+_TOLERANCE = 0.06
 _MOST_STEPS = 40
 _CATEGORIES_AT_A_TIME = 64
 

@@ -15,12 +15,13 @@ from sorterd.model.rows import Rows
 
 _SAMPLE = 800
 _LEAST_SAMPLE = 60
-_STEPS = 7
+_STEPS = 6
 _FIRST_STEP = 0.4
 # The precision of the prior on each log weight: a few documents cannot move it far.
 _PULL = 5.0
 _PULL_ON_NEIGHBOURS = 20.0
-_LEAST_NOISE = 0.1
+# A sample favours less of a penalty than the whole archive, with its contradictions, needs.
+_LEAST_NOISE = 0.25
 _MOST_SIZE_POWER = 0.35
 _SHARPNESS = 12.0
 # The loss is -log(p + this): what no weights could get right must not steer them.
@@ -32,17 +33,18 @@ def tune(rows: Rows, past: Chronology, space: FieldSpace) -> Weights:
     """Resilient steps on the log weights, from the usual ones."""
     single_label = bool(rows.labels.sum() <= 1.05 * len(past.order))
     usual = Weights.usual(dated=past.dated, single_label=single_label)
-    # Without dates a thread lies side by side, and would seem to be all that matters.
-    order = past.order if past.dated else past.order[np.unique(past.groups, True)[1]]
-    if len(order) < _LEAST_SAMPLE:
+    if len(past.order) < _LEAST_SAMPLE:
         return usual
-    sample = rows.at(order[-_SAMPLE:])
+    sample = rows.at(past.order[-_SAMPLE:])
+    # A random part of a large archive understates what senders and subjects tell in the whole.
+    pull = _PULL * (1 if past.dated else len(past.order) / len(sample))
     cosines = _cosines_by_field(sample, space)
     labels = sample.labels[:, sample.labels.any(axis=0)]
     logs = np.zeros(len(Field) + len(usual.recency) + 3)
     steps, before = np.full(len(logs), _FIRST_STEP), np.zeros(len(logs))
     for _ in range(_STEPS):
-        slope = _slope(*_scaled(usual, logs), cosines, labels) + _PULL * logs
+        slope = _slope(*_scaled(usual, logs), cosines, labels) + pull * logs
+        slope[Field.BODY] = 0  # The unit that the others are measured in.
         steps[slope * before < 0] /= 2
         logs -= steps * np.sign(slope)
         before = slope
@@ -65,13 +67,11 @@ def weigh_neighbours(linear: Dense, neighbours: Dense, labels: Mask) -> float:
 def _scaled(usual: Weights, logs: NDArray[np.float64]) -> tuple[Weights, float]:
     """The logs are those of the fields, the recencies, the noise, the size power, the sharpness."""
     factors = np.exp(logs)
-    fields = usual.fields * factors[: len(Field)]
-    body = fields[Field.BODY]
     weights = replace(
         usual,
-        fields=fields / body,
+        fields=usual.fields * factors[: len(Field)],
         recency=usual.recency * factors[len(Field) : -3],
-        noise=max(float(usual.noise * factors[-3] / body), _LEAST_NOISE),
+        noise=max(float(usual.noise * factors[-3]), _LEAST_NOISE),
         size_power=min(float(usual.size_power * factors[-2]), _MOST_SIZE_POWER),
     )
     return weights, float(_SHARPNESS * factors[-1])
