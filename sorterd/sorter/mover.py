@@ -128,16 +128,19 @@ class Mover:
         changes = Changes(self._journal)
         filed, failed, doubtful = [], [], []
         for intent, result in zip(intents, results, strict=True):
+            item = items[intent.item]
+            if isinstance(result, Entry) and result.fingerprint != item.fingerprint:
+                item = item._replace(identity=self._store.identity_of(result))
             if not isinstance(result, Entry):
                 failed.append(intent.item)
                 if intent.purpose == "file":
                     # A share can report an error for a move that it has made, or keep a copy.
-                    doubtful.append((items[intent.item].digest, intent.target[:2]))
+                    doubtful.append((item.digest, intent.target[:2]))
             elif intent.purpose == "file":
-                changes.filed_by_sorterd(items[intent.item], result, intent.category)
+                changes.filed_by_sorterd(item, result, intent.category)
                 filed.append(intent.item)
             else:
-                changes.moved_by_user(items[intent.item], result, intent.category)
+                changes.moved_by_user(item, result, intent.category)
         with self._journal.transaction():
             changes.commit()
             self._journal.decisions.mark_moved(filed)

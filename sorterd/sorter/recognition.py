@@ -126,7 +126,9 @@ def _took_its_place(content: Content, gone: Item) -> bool:
 
 def _may_be_ours(doubt: Doubt, digest: bytes, entry: Entry, survey: Survey) -> bool:
     meant_for = doubt.folders.get(digest.hex())
-    perhaps_renamed = meant_for is not None and entry.folder not in survey.before
+    perhaps_renamed = entry.folder not in survey.before and (
+        meant_for is not None or any(key == entry.key for _, key in doubt.places)
+    )
     return doubt.covers(entry[:2]) or meant_for == entry.folder or perhaps_renamed
 
 

@@ -123,6 +123,10 @@ class Store(ABC):
         has since taken it from there, the move's `target`.
         """
 
+    def identity_of(self, entry: Entry) -> str:
+        """As `read` would give it. A move that had to copy a file changes it."""
+        return ""
+
     def recover(self) -> bool:
         """Clear up what listings have shown of moves that no intent records.
 

@@ -81,6 +81,17 @@ def objection_to_moving(path: str, fingerprint: str) -> Refusal | None:
         os.close(descriptor)
 
 
+def identity_of(path: str) -> str:
+    try:
+        descriptor = os.open(path, _READ)
+    except OSError:
+        return ""
+    try:
+        return _identity(descriptor, os.fstat(descriptor))
+    finally:
+        os.close(descriptor)
+
+
 def refusal_for(error: OSError, what: str) -> Refusal:
     if error.errno in (errno.ENOENT, errno.ELOOP, errno.EAGAIN):
         return CHANGED

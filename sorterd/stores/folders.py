@@ -17,7 +17,14 @@ from sorterd.stores.base import (
     StoreError,
     Watch,
 )
-from sorterd.stores.files import CHANGED, Settling, objection_to_moving, read_file, refusal_for
+from sorterd.stores.files import (
+    CHANGED,
+    Settling,
+    identity_of,
+    objection_to_moving,
+    read_file,
+    refusal_for,
+)
 from sorterd.stores.maildir.recognising import is_maildir, mail_inbox
 from sorterd.stores.moving import SourceChangedError, move_file, settle_file, sync_directories
 from sorterd.stores.names import is_litter, is_system_folder, is_unfinished, numbered
@@ -128,6 +135,9 @@ class FolderStore(Store):
         results = [self._settle(move) for move in moves]
         self._sync(moves)
         return results
+
+    def identity_of(self, entry: Entry) -> str:
+        return identity_of(self.locate(entry))
 
     def recover(self) -> bool:
         hidden, self._hidden = self._hidden, set()

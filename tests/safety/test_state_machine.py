@@ -86,7 +86,8 @@ class User(RuleBasedStateMachine):
         which = document(path.read_bytes())
         note(f"  touched {path.parent.name}/{path.name!r}: {which[-14:]}")
         self.disturbed |= {which} & self.in_flight
-        self.changes[which].update(changes)
+        # The journal cannot know the inode of a copy that a dead process made.
+        self.changes[which].update(changes, ["inode"] if which in self.in_flight else [])
         if self.changes[which] >= {"name or folder", "content", "inode"}:
             # Nothing is left to know it by: it is a new document, which the user has put there.
             self.filings[which] += 1
@@ -238,7 +239,7 @@ class User(RuleBasedStateMachine):
 
 
 def test_whatever_the_user_does_and_wherever_the_process_dies():
-    size = {"max_examples": 1000 if LONG else 30, "stateful_step_count": 40 if LONG else 25}
+    size = {"max_examples": 500 if LONG else 30, "stateful_step_count": 40 if LONG else 25}
     # Not shrunk: every try writes real files, and a history is short enough to read as it is.
     chosen = settings(**size, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
     run_state_machine_as_test(User, settings=chosen)

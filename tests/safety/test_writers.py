@@ -100,7 +100,9 @@ def test_a_pass_in_the_middle_of_an_editors_save_changes_nothing(bench, state):
     assert bench.state_of(path) == state
 
 
-def test_a_guess_renamed_while_it_is_being_edited_stays_a_guess(bench):
+@pytest.mark.parametrize("across", [False, True])
+def test_a_guess_renamed_while_it_is_being_edited_stays_a_guess(bench_with, across):
+    bench = bench_with(across)
     path = bench.filed("bill.txt")
     with path.open("ab", buffering=0) as writer:
         writer.write(b"paid")

@@ -22,6 +22,8 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 USER, UID, HOME = "owner", 1000, Path("/home/owner")
 WORST_EXPOSURE = 2.5
 
+_ADMIT_ANYONE = "account required pam_permit.so\nsession required pam_permit.so\n"
+_RUNTIME_FOLDER = "[Service]\nEnvironment=XDG_RUNTIME_DIR=/run/user/%i\n"
 _CHECK_UNIT = f"""
 [Unit]
 Wants=dbus.service
@@ -48,9 +50,9 @@ def boot():
             "etc/machine-id": os.urandom(16).hex() + "\n",
             "etc/passwd": f"root:x:0:0::/root:/bin/sh\n{USER}:x:{UID}:{UID}::{HOME}:/bin/sh\n",
             "etc/group": f"root:x:0:\n{USER}:x:{UID}:\n",
-            "etc/pam.d/systemd-user": "account required pam_permit.so\nsession required pam_permit.so\n",
+            "etc/pam.d/systemd-user": _ADMIT_ANYONE,
             "etc/systemd/system/check.service": _CHECK_UNIT,
-            "etc/systemd/system/user@.service.d/runtime.conf": "[Service]\nEnvironment=XDG_RUNTIME_DIR=/run/user/%i\n",
+            "etc/systemd/system/user@.service.d/runtime.conf": _RUNTIME_FOLDER,
             "report": "",
         }
         for name, text in files.items():
