@@ -24,6 +24,12 @@ def tried_documents(source: Source, items: Sequence[Item]) -> list[Arrival]:
     return [each for each in tried if labels.get(each.item) in each.labels]
 
 
+def newer_than(tried: Sequence[Arrival], items: Sequence[Item]) -> int:
+    """How many labels have come since the trials, which an SVD update does not make again."""
+    last = max((each.item for each in tried), default=0)
+    return sum(item.state == "label" and item.id > last for item in items)
+
+
 def measure(tried: Sequence[Arrival]) -> dict[str, Any]:
     if not tried:
         return {}
@@ -90,6 +96,7 @@ def _risk_curve(tried: Sequence[Arrival]) -> list[list[float]]:
 
 
 def _thinned(xs: measures.Numbers, ys: measures.Numbers) -> list[list[float]]:
-    kept = np.linspace(0, len(xs) - 1, min(len(xs), _POINTS)).round().astype(int)
+    """A long curve loses its very start, where one document swings the rate from 0 to 1."""
+    kept = np.linspace(len(xs) // _POINTS, len(xs) - 1, min(len(xs), _POINTS)).round().astype(int)
     points: list[list[float]] = np.column_stack([xs[kept], ys[kept]]).round(4).tolist()
     return points

@@ -50,7 +50,7 @@ def gather(source: Source) -> Report:
         "standing": source.learner.gate.standing()._asdict(),
         "alarms": journal.facts.alarms(),
         "history": [_run(run) for run in read_history(profile.state.history)[-_RETRAINS_SHOWN:]],
-        "measured": measured or None,
+        "measured": measured | {"newer": quality.newer_than(tried, items)} if tried else None,
         "folders": folders,
         "confused": confused[: quality.PAIRS_SHOWN],
         "map": map_of(archive),

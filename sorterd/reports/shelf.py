@@ -16,6 +16,8 @@ from sorterd.journal.state import StateFolder
 Report = dict[str, Any]
 
 FORMAT = 1
+"""Raise it whenever the templates need a field that earlier reports lack."""
+
 _NAME = re.compile(r"report-(\d{6,})-[\d-]+\.html")
 _QUOTING = ("misfiled", "duplicates", "new_folders")
 
@@ -70,7 +72,17 @@ def _quote_only(path: Path, journal: Journal | None) -> None:
             kept = [entry for entry in advice[kind] if gone.isdisjoint(entry["digests"])]
             advice["withdrawn"] += len(advice[kind]) - len(kept)
             advice[kind] = kept
+        _rewrite(path, report)
+
+
+def _rewrite(path: Path, report: Report) -> None:
+    """One that lacks a field must neither keep its quotations nor stop the next report."""
+    from jinja2 import UndefinedError
+
+    try:
         _write(path, report)
+    except UndefinedError:
+        _remove(path)
 
 
 def _write(path: Path, report: Report) -> None:

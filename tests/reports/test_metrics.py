@@ -22,8 +22,13 @@ def test_it_carries_the_counts_of_status_and_is_rewritten_only_for_news(home, st
     upkeep.now()
     figures, written = figures_in(path), path.stat()
     assert {name: figures[f"sorterd_{name}"] for name in counts_of(desk.journal)} == {
-        "labels": 12, "guesses": 1, "folders": 3, "held": 1,
-        "filed": 1, "corrected": 0, "confirmed": 0,
+        "labels": 12,
+        "guesses": 1,
+        "folders": 3,
+        "held": 1,
+        "filed": 1,
+        "corrected": 0,
+        "confirmed": 0,
     }
     assert stat.S_IMODE(written.st_mode) == 0o644
     upkeep.now()

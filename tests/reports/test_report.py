@@ -39,6 +39,7 @@ def test_moves_that_were_left_standing_are_not_counted_as_measured(home, start, 
     assert (bills["filed"], bills["confirmed"], bills["not_corrected_so_far"]) == (3, 1, 2)
     assert bills["tried"] == 4
     assert report["measured"]["arrivals"] == before["arrivals"] == 12
+    assert (before["newer"], report["measured"]["newer"]) == (0, 1)
 
 
 @pytest.mark.parametrize(

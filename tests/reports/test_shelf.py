@@ -49,9 +49,11 @@ def test_an_older_report_quotes_no_document(quoting, report_on):
     assert "xylophone" not in older.read_text() + older.with_suffix(".json").read_text()
 
 
-def test_a_damaged_report_is_dropped_and_stops_nothing(quoting, report_on):
+@pytest.mark.parametrize("damage", [("{", "["), ('"first_choice"', '"other"')])
+def test_a_damaged_report_is_dropped_and_stops_nothing(quoting, report_on, damage):
     desk, damaged = quoting
-    damaged.with_suffix(".json").write_text("{")
+    data = damaged.with_suffix(".json")
+    data.write_text(data.read_text().replace(*damage))
     new = report_on(desk)
     assert reports_of(desk.sorter.profile.state) == [new["path"]]
     assert not damaged.exists()
