@@ -142,13 +142,17 @@ class Model:
             self._classifier, self._behind = copy.copy(earlier._classifier), True
         self._drop_stale_studies()
 
-    def read(self, documents: Sequence[Document]) -> Rows:
+    def read(
+        self,
+        documents: Sequence[Document] | Mapping[int, Document],
+        meanings: Meanings | None = None,
+    ) -> Rows:
         """The documents as rows, with columns beyond the vocabulary's for unknown terms."""
         vocabulary = self.vocabulary
         if self._counter is None or len(self._counter) > _MOST_WORDS_REMEMBERED:
             self._counter = TermCounter(vocabulary, grow=False)
-        meanings = Meanings(self.settings.semantic_model)
-        return rows_of(dict(enumerate(documents)), self._counter, meanings)
+        by_id = dict(documents.items() if isinstance(documents, Mapping) else enumerate(documents))
+        return rows_of(by_id, self._counter, meanings or Meanings(self.settings.semantic_model))
 
     def count(self, documents: Sequence[Document]) -> Sparse:
         """The documents' known terms, in the columns of `rows.counts`."""

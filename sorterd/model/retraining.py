@@ -70,9 +70,13 @@ def retrain(
         tried = _model_of(
             settings, previous if base and fair else None, vocabulary, rows.only(~held)
         )
-        evaluation = evaluate(tried, held_out)
+        embedded = Meanings(settings.semantic_model, rows)
+        evaluation = evaluate(tried, held_out, embedded)
         if previous is not None and fair:
-            baseline = evaluate(_caught_up(previous, documents, changed, held_out), held_out)
+            rival = _caught_up(previous, documents, changed, held_out)
+            own = previous.settings.semantic_model
+            same_model = own == settings.semantic_model
+            baseline = evaluate(rival, held_out, embedded if same_model else Meanings(own))
 
     if base is not None:
         features = (tried.features if held.any() and fair else base).maintained(rows)

@@ -49,14 +49,14 @@ class Meanings:
 class _Encoder:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         network = _network_in(folder)
         if network is None or not (folder / _TOKENIZER).is_file():
             raise FileNotFoundError(f"it needs {_TOKENIZER} and {' or '.join(_NETWORKS)}")
-        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        tokenizer = Tokenizer.from_file(folder / _TOKENIZER)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+        self._tokenizer = tokenizer.compile()
         self._session = onnxruntime.InferenceSession(network, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
         pooling = json.loads(path.read_bytes()) if (path := folder / _POOLING).is_file() else {}
