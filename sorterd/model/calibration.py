@@ -87,4 +87,5 @@ def _leads(signals: Reals) -> Reals:
 
 
 def _logistic(logits: Reals) -> Reals:
-    return 1 / (1 + np.exp(-np.clip(logits, -12, 12)))
+    chances: Reals = 1 / (1 + np.exp(-np.clip(logits, -12, 12)))
+    return chances

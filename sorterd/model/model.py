@@ -14,6 +14,7 @@ from sorterd.model.classifiers import make_classifier
 from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
 from sorterd.model.features import Features
 from sorterd.model.fields import Field
+from sorterd.model.known_terms import recognised, telling_terms
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums
 from sorterd.model.rows import Rows, read_archive, read_rows, rows_of, stack
 from sorterd.model.semantic import Meanings
@@ -28,6 +29,8 @@ _STRANGE_BELOW = 0.25
 _MOST_WORDS_REMEMBERED = 150_000
 # Trials and tuning are done again once the labels have grown or shrunk by this factor.
 _STALE_AFTER = 1.5
+# A larger archive leaves that to the next retrain, so that no correction has to wait for it.
+_QUICK_TO_STUDY = 5000
 
 
 class Model:
@@ -165,13 +168,13 @@ class Model:
 
     def rank(self, documents: Sequence[Document]) -> list[Ranking]:
         opinion = self.opinion(self.read(documents))
-        return rankings(opinion, self.categories, np.count_nonzero(self._rows.labels, axis=0))
+        return rankings(opinion, self.categories, self._rows.sizes)
 
     def opinion(self, rows: Rows) -> Opinion:
         classifier = self.classifier()
         scores = np.zeros((len(rows), len(self.categories)), np.float32)
         likeness = np.zeros(len(rows), np.float32)
-        known = self._recognises(rows)
+        known = recognised(rows, self._features, len(self._vocabulary))
         if classifier and known.any():
             scores[known], likeness[known] = classifier.opinion(self._vectors(rows.only(known)))
         return Opinion(scores, likeness)
@@ -233,33 +236,8 @@ class Model:
         rest = self._rows.only(fitted)
         model = Model(self._vocabulary, rest, Features.fit(self.settings, rest))
         opinion = model.opinion(self._rows.at(hidden))
-        rehearsal = Rehearsal(hidden, opinion, rest.labels.sum(axis=0), in_time)
+        rehearsal = Rehearsal(hidden, opinion, rest.sizes, in_time)
         return rehearsal.trials(self._rows, rest.categories)
-
-    def _known_terms(self, counts: Sparse) -> Positions:
-        """For each document, how many of its terms are features that carry weight."""
-        known: Positions = np.diff(counts[:, self._features.telling].indptr)
-        return known
-
-    def _recognises(self, rows: Rows) -> Mask:
-        """Its kind can place a photo or a zip file, but not a text whose words are all new."""
-        terms, fields = np.divmod(rows.fields.indices, len(Field))
-
-        def entries(counted: Mask) -> Positions:
-            found: Positions = np.diff(np.append(0, np.cumsum(counted))[rows.fields.indptr])
-            return found
-
-        if self.settings.space == "fields":
-            known = np.diff(rows.counts[:, : len(self._vocabulary)].indptr)
-            known += entries((terms < len(self._vocabulary)) & (fields > Field.KIND))
-            known += 2 * rows.meanings.any(axis=1)
-            usable = terms < len(self._vocabulary)
-        else:
-            known = self._known_terms(rows.counts)
-            usable = np.isin(terms, self._features.telling)
-        has_text = entries(fields == Field.OPENING) > 0
-        recognised: Mask = known > entries((fields == Field.KIND) & usable) * has_text
-        return recognised
 
     def _catch_up(self) -> None:
         """Apply what was learned and forgotten since the last question."""
@@ -272,7 +250,8 @@ class Model:
             self._refit_unless_blend()
         self._rows, first_new = merged.only(kept), int(kept[:before].sum())
         self._learned, self._forgotten, self._behind = [], set(), True
-        self._drop_stale_studies()
+        if len(self._rows) <= _QUICK_TO_STUDY or self._outgrown():
+            self._drop_stale_studies()
         if self._outgrown():
             self._features = Features.fit(self.settings, self._rows)
             self._coordinates = self._classifier = None
@@ -302,7 +281,7 @@ class Model:
         rows, features = self._rows, self._features
         counts, labels = rows.counts[first_new:], rows.labels[first_new:]
         young = np.array([name not in features.categories for name in rows.categories], np.bool_)
-        strange = self._known_terms(counts) < _STRANGE_BELOW * np.diff(counts.indptr)
+        strange = telling_terms(counts, features) < _STRANGE_BELOW * np.diff(counts.indptr)
         novel = (labels & (young | strange[:, None])).any(axis=1)
         columns = np.unique(counts[novel].indices)
         columns = columns[~np.isin(columns, features.columns, kind="table")]

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress, islice
 
 import numpy as np
@@ -43,7 +44,12 @@ class Rows:
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
+    @cached_property
+    def sizes(self) -> Positions:
+        """How many documents each category has."""
+        return np.asarray(np.count_nonzero(self.labels, axis=0))
+
+    @cached_property
     def labelled(self) -> Mask:
         return np.asarray(self.labels.any(axis=1))
 

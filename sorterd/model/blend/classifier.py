@@ -97,7 +97,7 @@ class Blend(Classifier):
 
     def opinion(self, vectors: Described) -> Opinion:
         linear = self._linear(self._vectors(vectors.rows))[:, self._columns]
-        scores = linear * self._weights.lift(self._sizes)
+        scores = linear * self._weights.lift(self._rows.sizes)
         if self._weights.neighbours and len(self._window):
             coordinates = vectors.features.coordinates(vectors.rows.counts)
             scores += self._weights.neighbours * self._nearness(coordinates)
@@ -109,7 +109,7 @@ class Blend(Classifier):
         apart = sparse.csr_array(
             (vector.data, vector.indices, np.arange(vector.nnz + 1)), (vector.nnz, vector.shape[1])
         )
-        added = self._linear(apart)[:, self._columns] * self._weights.lift(self._sizes)
+        added = self._linear(apart)[:, self._columns] * self._weights.lift(self._rows.sizes)
         return self._space.term_and_field(vector.indices)[0].astype(np.intp), added
 
     def drop_terms(self, kept_terms: Mask, vectors: Described) -> None:
@@ -150,7 +150,6 @@ class Blend(Classifier):
 
     def _take(self, archive: Described) -> None:
         self._rows, self._features = archive.rows, archive.features
-        self._sizes = self._rows.labels.sum(axis=0)
         for cache in _CACHES:
             vars(self).pop(cache, None)
 
@@ -190,9 +189,9 @@ class Blend(Classifier):
             else factored.from_the_others(targets, past.groups[-WINDOW:])
         )
         labels = self._rows.labels[recent]
-        sizes = self._sizes - (~visible).astype(np.float32) @ labels.astype(np.float32)
+        sizes = self._rows.sizes - (~visible).astype(np.float32) @ labels.astype(np.float32)
         # With its own folder one short, the lift would give a left-out document away.
-        lift = self._weights.lift(sizes if in_time else self._sizes)
+        lift = self._weights.lift(sizes if in_time else self._rows.sizes)
         scores = (labels - targets + predicted) * lift * (sizes > 0)
         coordinates = self._features.coordinates(self._rows.counts[recent])
         nearness = self._nearness(coordinates, visible)

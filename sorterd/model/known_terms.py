@@ -1,0 +1,34 @@
+"""Whether a model knows anything of a document at all. If not, it ranks nothing."""
+
+import numpy as np
+
+from sorterd.model.features import Features
+from sorterd.model.fields import Field
+from sorterd.model.matrices import Mask, Positions, Sparse
+from sorterd.model.rows import Rows
+
+
+def telling_terms(counts: Sparse, features: Features) -> Positions:
+    """For each document, how many of its terms are features that carry weight."""
+    known: Positions = np.diff(counts[:, features.telling].indptr)
+    return known
+
+
+def recognised(rows: Rows, features: Features, vocabulary_size: int) -> Mask:
+    """Its kind can place a photo or a zip file, but not a text whose words are all new."""
+    terms, fields = np.divmod(rows.fields.indices, len(Field))
+
+    def entries(counted: Mask) -> Positions:
+        found: Positions = np.diff(np.append(0, np.cumsum(counted))[rows.fields.indptr])
+        return found
+
+    if features.settings.space == "fields":
+        usable = terms < vocabulary_size
+        known = np.diff(rows.counts[:, :vocabulary_size].indptr)
+        known += entries(usable & (fields > Field.KIND))
+    else:
+        usable = np.isin(terms, features.telling)
+        known = telling_terms(rows.counts, features)
+    has_text = entries(fields == Field.OPENING) > 0
+    by_terms: Mask = known > entries(usable & (fields == Field.KIND)) * has_text
+    return by_terms | np.asarray(rows.meanings.any(axis=1))
