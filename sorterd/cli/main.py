@@ -1,6 +1,8 @@
 """The `sorterd` program: its commands, and how errors reach the user."""
 
+import atexit
 import contextlib
+import gc
 import importlib
 import os
 import sys
@@ -36,6 +38,7 @@ COMMANDS = (
 """Each is the function of that name in the module of that name, in the order of `--help`."""
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Commands(click.Group):
@@ -79,6 +82,9 @@ def sorterd() -> None:
 
 
 def main() -> None:
+    # A pass makes tuples by the hundred thousand and hardly a cycle, so collecting is mostly waste.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(AttributeError):  # A closed stream is None.
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -1,8 +1,10 @@
 """Getting at a profile's working model from a command."""
 
+import contextlib
 from typing import TYPE_CHECKING
 
 from sorterd.cli.context import complain
+from sorterd.errors import SorterdError
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
@@ -23,3 +25,9 @@ def working_model(sorter: "Sorter") -> "Learner":
         train(sorter.profile, sorter.journal)
         sorter.learner.catch_up()
     return sorter.learner
+
+
+def load_early(sorter: "Sorter") -> None:
+    """While a scan is reading. Any trouble is left for `working_model` to find."""
+    with contextlib.suppress(SorterdError):
+        sorter.learner.load()

@@ -1,5 +1,6 @@
 """Reading a whole archive, here or on a cluster."""
 
+import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ def read_everything(sorter: "Sorter", cluster: str | None) -> "Scan":
 
         with joined(cluster):
             read_on_cluster(sorter)
+    sorter.intake.meanwhile = lambda: importlib.import_module("sorterd.training.retraining")
     scan = sorter.scan(deep=True)
     sorter.read_archive()
     return scan

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sorterd.cli import context
-from sorterd.cli.models import working_model
+from sorterd.cli.models import load_early, working_model
 from sorterd.cli.results import print_results
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
 
     def one_pass(profile: "Profile") -> bool:
         with Sorter(profile) as sorter:
+            sorter.intake.meanwhile = lambda: load_early(sorter)
             scan = sorter.scan()
             for error in scan.unreachable.values():
                 context.complain(error)

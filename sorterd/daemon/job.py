@@ -13,9 +13,9 @@ from sorterd import logs
 from sorterd.config.profile import Profile
 from sorterd.daemon.notices import Alarms, notify
 from sorterd.errors import SorterdError
-from sorterd.extract.lifetime import die_with
 from sorterd.journal import Journal, locks
 from sorterd.journal.lifecycle import back_up
+from sorterd.lifetime import die_with
 from sorterd.reports.upkeep import Upkeep
 from sorterd.terminal import short_path
 from sorterd.training.runs import Run, record_failure

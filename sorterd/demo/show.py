@@ -69,7 +69,7 @@ class Show:
             self._log.open("w") as log,
             subprocess.Popen([*self._program, "run"], stderr=log) as daemon,
         ):
-            self._running = lambda: daemon.poll() is None
+            self._process = daemon
             self._say("Learned it, and started the daemon.")
             self._say("")
             try:
@@ -116,6 +116,6 @@ class Show:
     def _wait(self, condition: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not condition():
-            if time.monotonic() > deadline or not self._running():
+            if time.monotonic() > deadline or self._process.poll() is not None:
                 raise SorterdError(f"the demo's daemon did not answer: {self._log.read_text()}")
             time.sleep(0.05)

@@ -16,6 +16,7 @@ from typing import Any, Protocol
 import msgspec
 
 from sorterd.documents import Document, Reading, Trouble
+from sorterd.forking import cores
 
 IDLE_SECONDS = 5.0  # a worker starts in a fraction of a second, and an idle one holds up to 80 MB
 _START_SECONDS = 60
@@ -150,12 +151,6 @@ class Pool:
                 return self._queue.popleft()
             del self._workers[threading.current_thread()]
             return None
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def postponed(error: OSError) -> Reading:

@@ -22,14 +22,20 @@ class Reader:
         self._lanes: Lanes | None = None
 
     def submit(self, data: bytes, name: str) -> Reading | Future[Reading]:
-        """The reading, or its future, which holds no exception and which only `close` cancels.
+        """The reading, or its future."""
+        return self.read_if_simple(data, name) or self.hand_over(data, name)
 
-        Blocks while much is queued for the parsers, but never behind OCR.
-        """
+    def read_if_simple(self, data: bytes, name: str) -> Reading | None:
         try:
             return read_content(data, name, self._settings, Effort.SIMPLE)
         except MoreEffortError:
-            pass
+            return None
+
+    def hand_over(self, data: bytes, name: str) -> Future[Reading]:
+        """To the workers. The future holds no exception, and only `close` cancels it.
+
+        Blocks while much is queued for the parsers, but never behind OCR.
+        """
         from sorterd.extract.lanes import Lanes
 
         with self._lock:

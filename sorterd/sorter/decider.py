@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sorterd.config.profile import ProfileSettings
-from sorterd.documents import Reading, Trouble
+from sorterd.documents import Document, Reading, Trouble
 from sorterd.journal.decisions import Basis, Decision
 from sorterd.model.verdicts import Ranking, Verdict
 from sorterd.sorter.categories import Destinations
@@ -56,10 +56,10 @@ class Decider:
         self._learner = learner
         self._destinations = destinations
 
-    def decide(self, cases: Sequence[Case]) -> list[Choice]:
-        if not cases:
-            return []
-        rankings = self._learner.model.rank([case.reading.document for case in cases])
+    def rank(self, documents: Sequence[Document]) -> list[Ranking]:
+        return self._learner.model.rank(documents) if documents else []
+
+    def decide(self, cases: Sequence[Case], rankings: Sequence[Ranking]) -> list[Choice]:
         verdicts = self._learner.gate.judge(rankings)
         return [self._choose(*each) for each in zip(cases, rankings, verdicts, strict=True)]
 

@@ -1,12 +1,13 @@
 """Reading entries and extracting their text, once for each content, and never under the lock."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sorterd.documents import Reading, Trouble
 from sorterd.extract.settings import ReadSettings
+from sorterd.forking import can_fork, forked_map
 from sorterd.journal import Journal
 from sorterd.progress import track
 from sorterd.sorter.survey import entry_of
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
     from sorterd.extract.reader import Reader
 
 _BATCH_ENTRIES = 1024
-_BATCH_BYTES = 16 * 2**20
+_BATCH_CHARACTERS = 16 * 2**20
+_WORTH_FORKING = 1000
+_FORKED_ENTRIES = 256
+_PARTS_AHEAD = 32
+
+Examined = tuple[Entry, Content | Refusal, Reading | None]
+"""A content keeps its data only if it has yet to be read by a worker."""
 
 
 class Intake:
@@ -32,6 +39,8 @@ class Intake:
         self._pending: dict[bytes, Future[Reading]] = {}
         self.on_done: Callable[[], None] = lambda: None
         """Called, from another thread, when a pending reading is ready."""
+        self.meanwhile: Callable[[], object] = lambda: None
+        """Something useful to do while other processes start on a long read."""
 
     @cached_property
     def reader(self) -> "Reader":
@@ -48,23 +57,22 @@ class Intake:
     ) -> dict[Entry, Content | Refusal]:
         """What each entry holds, less the data itself. Its text goes to the journal."""
         found: dict[Entry, Content | Refusal] = {}
-        batch: dict[bytes, tuple[bytes, str]] = {}
+        ready: dict[bytes, Reading] = {}
         size = 0
-        contents = track(self._store.read(entries), "Reading", len(entries)) if entries else ()
-        for entry, content in zip(entries, contents, strict=True):
-            if isinstance(content, Content):
-                if extract:
-                    batch[content.digest] = (
-                        content.data,
-                        "" if self._store.holds_mail else entry.key,
-                    )
-                    size += len(content.data)
-                content = Content(content.digest, b"", content.date, content.identity)
+        examined = self._examine_all(entries) if extract else self._examine(entries, False)
+        for entry, content, reading in track(examined, "Reading", len(entries)):
+            self._pulse()
+            if reading is not None and isinstance(content, Content):
+                ready[content.digest] = reading
+                size += len(reading.document.text)
+            elif isinstance(content, Content) and content.data:
+                self._hand_over(content, self._name_of(entry))
+                content = content._replace(data=b"")
             found[entry] = content
-            if len(batch) >= _BATCH_ENTRIES or size >= _BATCH_BYTES:
-                self._extract(batch)
-                batch, size = {}, 0
-        self._extract(batch)
+            if len(found) % _BATCH_ENTRIES == 0 or size >= _BATCH_CHARACTERS:
+                self._save(ready)
+                ready, size = {}, 0
+        self._save(ready)
         return found
 
     def retry_troubled(self, incomplete: bool) -> None:
@@ -119,24 +127,46 @@ class Intake:
             self.reader.close()
         self._pending.clear()
 
-    def _extract(self, batch: dict[bytes, tuple[bytes, str]]) -> None:
-        known = self._journal.readings.known(batch)
-        ready = {}
-        for digest, (data, name) in batch.items():
-            if digest in known or digest in self._pending:
-                continue
-            self._pulse()
-            reading = self.reader.submit(data, name)
-            if isinstance(reading, Reading):
-                ready[digest] = reading
-            else:
-                self._pending[digest] = reading
-                reading.add_done_callback(lambda _: self.on_done())
-        self._save(ready)
+    def _examine_all(self, entries: Sequence[Entry]) -> Iterator[Examined]:
+        """On every core, if there are many. What is not simple then comes last."""
+        done: set[Entry] = set()
+        if len(entries) >= _WORTH_FORKING and self._store.is_local and can_fork():
+            _ = self.reader  # Imported once, before the fork.
+            starts = range(0, len(entries), _FORKED_ENTRIES)
+            parts = (entries[start : start + _FORKED_ENTRIES] for start in starts)
+            for part in forked_map(self._examine_the_simple, parts, _PARTS_AHEAD, self.meanwhile):
+                done.update(entry for entry, _, _ in part)
+                yield from part
+        yield from self._examine([entry for entry in entries if entry not in done], True)
+
+    def _examine_the_simple(self, entries: Sequence[Entry]) -> list[Examined]:
+        examined = self._examine(entries, True)
+        return [each for each in examined if isinstance(each[1], Refusal) or each[2]]
+
+    def _examine(self, entries: Sequence[Entry], extract: bool) -> Iterator[Examined]:
+        contents = self._store.read(entries) if entries else ()
+        for entry, content in zip(entries, contents, strict=True):
+            reading = None
+            if isinstance(content, Content):
+                if extract:
+                    reading = self.reader.read_if_simple(content.data, self._name_of(entry))
+                if reading or not extract:
+                    content = Content(content.digest, b"", content.date, content.identity)
+            yield entry, content, reading
+
+    def _name_of(self, entry: Entry) -> str:
+        return "" if self._store.holds_mail else entry.key
+
+    def _hand_over(self, content: Content, name: str) -> None:
+        digest = content.digest
+        if digest not in self._pending and not self._journal.readings.known([digest]):
+            self._pending[digest] = self.reader.hand_over(content.data, name)
+            self._pending[digest].add_done_callback(lambda _: self.on_done())
 
     def _save(self, ready: dict[bytes, Reading]) -> None:
         done = {digest: job.result() for digest, job in self._pending.items() if job.done()}
-        ready |= done
+        known = self._journal.readings.known(ready)
+        ready = {digest: found for digest, found in ready.items() if digest not in known} | done
         if not ready:
             return
         journal = self._journal

@@ -26,13 +26,18 @@ class Learner:
         self.revision = -1
         """The journal's, as far as `model` and `gate` know of it."""
 
-    def catch_up(self) -> None:
-        """Raises `ModelError` if the saved model must be built again."""
-        file, revision = self._saved_file(), self._journal.facts.revision()
+    def load(self) -> None:
+        """Take up the saved model if it is new. Raises `ModelError` if it must be built again."""
+        file = self._saved_file()
         if file is None or file != self._file:
             self._load()
-            self._file = file
-        elif revision == self.revision:
+            self._file, self.revision = file, -1
+
+    def catch_up(self) -> None:
+        """`load`, and learn what the saved model does not know."""
+        revision = self._journal.facts.revision()
+        self.load()
+        if revision == self.revision:
             return
         started = time.monotonic()
         self._replay(revision)

@@ -37,7 +37,8 @@ class Outsiders:
             read = reading if isinstance(reading, Reading) else reading.result()
             case = self._planner.case(item, read, twin if twin and twin.location != path else None)
             cases.append(case)
-        choices = self._planner.decider.decide(cases)
+        decider = self._planner.decider
+        choices = decider.decide(cases, decider.rank([case.reading.document for case in cases]))
         return [
             self._result(path, item, choice)
             for (path, item, _), choice in zip(batch, choices, strict=True)

@@ -1,8 +1,9 @@
 """Planning a pass: what to do with each item in the inboxes, down to its new name."""
 
+import itertools
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -10,10 +11,12 @@ import msgspec
 from sorterd.config.profile import ProfileSettings
 from sorterd.documents import Reading
 from sorterd.errors import UsageError
+from sorterd.forking import can_fork, forked_map
 from sorterd.journal import Journal
 from sorterd.journal.decisions import Decision
 from sorterd.journal.items import Item
 from sorterd.journal.readings import document_of
+from sorterd.model.verdicts import Ranking
 from sorterd.sorter.addresses import Addresses
 from sorterd.sorter.decider import Case, Choice, Decider, Twin
 from sorterd.sorter.mover import Relocation
@@ -24,6 +27,8 @@ from sorterd.stores.base import Store
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
+_WORTH_FORKING = 4
+_BATCHES_AHEAD = 4
 _SYNC_SECONDS = 300
 """A sync program shows a message in its new folder well before it takes it from the old one."""
 
@@ -35,6 +40,14 @@ class Step(NamedTuple):
     decision: Decision | None = None
     """None if there is nothing new to record."""
     relocation: Relocation | None = None
+
+
+class _Batch(NamedTuple):
+    items: Sequence[Item]
+    staying: dict[int, str]
+    """Why each of those that may not move may not."""
+    earlier: dict[int, Decision]
+    cases: list[Case]
 
 
 class Planner:
@@ -53,6 +66,9 @@ class Planner:
         patient: bool = False,
     ) -> None:
         self._copy_seconds = _SYNC_SECONDS if patient and store.holds_mail else -math.inf
+        # The thread pools of ONNX Runtime and of scikit-learn's OpenMP hang in a forked process.
+        own_code = settings.classifier in ("blend", "knn")
+        self._survives_forking = own_code and not settings.semantic_model
         self._store = store
         self._journal = journal
         self._backlog = backlog
@@ -62,11 +78,29 @@ class Planner:
         self._listings: dict[str, set[str]] = {}
 
     def plan(self, items: Sequence[Item]) -> list[Step]:
+        (steps,) = self.plans([items])
+        return steps
+
+    def plans(self, batches: Sequence[Sequence[Item]]) -> Iterator[list[Step]]:
+        """If there are many, other cores rank the next batches while the caller applies this."""
+        gathered, to_rank = itertools.tee(map(self._gather, batches))
+        documents = ([case.reading.document for case in batch.cases] for batch in to_rank)
+        ranked: Iterator[list[Ranking]] = map(self.decider.rank, documents)
+        if len(batches) >= _WORTH_FORKING and self._survives_forking and can_fork():
+            ranked = forked_map(self.decider.rank, documents, _BATCHES_AHEAD)
+        for rankings, batch in zip(ranked, gathered, strict=True):
+            yield self._steps(batch, rankings)
+
+    def _gather(self, items: Sequence[Item]) -> _Batch:
         self._planned.update(item.id for item in items)
         staying = {item.id: why for item in items if (why := self._why_it_stays(item))}
         earlier = self._journal.decisions.get(staying)
         cases = self._cases([item for item in items if item.id not in earlier])
-        choices = {choice.decision.item: choice for choice in self.decider.decide(cases)}
+        return _Batch(items, staying, earlier, cases)
+
+    def _steps(self, batch: _Batch, rankings: Sequence[Ranking]) -> list[Step]:
+        items, staying, earlier, cases = batch
+        choices = {choice.decision.item: choice for choice in self.decider.decide(cases, rankings)}
         twins = {case.item: case.twin for case in cases if case.twin and case.item not in staying}
         steps = []
         for item in items:

@@ -89,8 +89,8 @@ class Sorter:
             pending = self.intake.pending
             later = [item.id for item in items if item.unread and item.digest in pending]
             now = [item for item in items if not (item.unread and item.digest in pending)]
-            for start in range(0, len(now), BATCH):
-                steps = planner.plan(now[start : start + BATCH])
+            batches = [now[start : start + BATCH] for start in range(0, len(now), BATCH)]
+            for steps in planner.plans(batches):
                 yield from [step.result for step in steps] if dry_run else self.apply(steps)
             if later:
                 self.intake.wait_for_any()

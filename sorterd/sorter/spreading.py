@@ -6,8 +6,6 @@ from joblib import Parallel, delayed
 
 from sorterd.config.values import part_of
 from sorterd.documents import Reading, Trouble
-from sorterd.extract.attempt import Effort, MoreEffortError
-from sorterd.extract.formats import read_content
 from sorterd.extract.remote import read_remotely
 from sorterd.extract.settings import ReadSettings
 from sorterd.journal.items import Item
@@ -36,10 +34,11 @@ def read_on_cluster(sorter: Sorter) -> None:
 def _readings(sorter: Sorter, items: list[Item]) -> Iterator[tuple[bytes, Reading] | None]:
     """None for a simple file, which is quicker to read than to send, and is left to the scan."""
     settings, store = part_of(sorter.settings, ReadSettings), sorter.store
+    reader = sorter.intake.reader
     work, size = [], 0
     for item, content in zip(items, store.read([entry_of(i) for i in items]), strict=True):
         name = "" if store.holds_mail else item.key
-        if isinstance(content, Content) and _is_hard(content.data, name, settings):
+        if isinstance(content, Content) and not reader.read_if_simple(content.data, name):
             work.append(delayed(read_remotely)(content.digest, content.data, name, settings))
             size += len(content.data)
         else:
@@ -47,11 +46,3 @@ def _readings(sorter: Sorter, items: list[Item]) -> Iterator[tuple[bytes, Readin
         if work and (size >= _ROUND_BYTES or len(work) >= _ROUND_FILES or item is items[-1]):
             yield from Parallel(return_as="generator_unordered", batch_size=1)(work)
             work, size = [], 0
-
-
-def _is_hard(data: bytes, name: str, settings: ReadSettings) -> bool:
-    try:
-        read_content(data, name, settings, Effort.SIMPLE)
-    except MoreEffortError:
-        return True
-    return False

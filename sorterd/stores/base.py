@@ -81,6 +81,9 @@ class Store(ABC):
     holds_mail: ClassVar[bool] = False
     """Its inboxes are to-do lists, and its entries have no file names that mean anything."""
 
+    is_local: ClassVar[bool] = True
+    """It holds no connection, so a forked process can `read` from it."""
+
     @abstractmethod
     def folders(self) -> list[Folder]:
         """Every inbox and archive folder. Cheap when little has changed: each pass calls it."""

@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 
 class ImapStore(Store):
     holds_mail = True
+    is_local = False
 
     def __init__(self, settings: StoreSettings) -> None:
         self._settings = settings
