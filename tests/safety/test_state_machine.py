@@ -94,6 +94,15 @@ class User(RuleBasedStateMachine):
             self.kept.discard(which)
         return which
 
+    @contextlib.contextmanager
+    def destroying(self):
+        """If the user removes one half of an interrupted move, the other half must last."""
+        before, expected = self.bench.on_disk(), self.bench.expected
+        yield
+        after = self.bench.on_disk()
+        for data, count in (before - after).items():
+            expected[data] = max(expected[data] - count, min(after[data], 1))
+
     @rule(name=NAMES, topic=TOPICS, folder=st.sampled_from([0, 0, 0, 0, 1, 2]))
     def drop(self, name, topic, folder):
         path = self.folder(folder) / name
@@ -106,11 +115,11 @@ class User(RuleBasedStateMachine):
         if path := self.pick(number):
             data = path.read_bytes() + b"one more line\n"
             self.touch(path, "content", *(["inode"] if anew else []))
-            if anew:
-                self.bench.write(path.with_name(".draft"), data).replace(path)
-            else:
-                self.bench.write(path, data)
-            self.bench.user_destroyed()
+            with self.destroying():
+                if anew:
+                    self.bench.write(path.with_name(".draft"), data).replace(path)
+                else:
+                    self.bench.write(path, data)
 
     @rule(number=PICK, name=NAMES)
     def rename(self, number, name):
@@ -148,8 +157,8 @@ class User(RuleBasedStateMachine):
     def delete(self, number):
         if path := self.pick(number):
             self.kept.discard(self.touch(path))
-            path.unlink()
-            self.bench.user_destroyed()
+            with self.destroying():
+                path.unlink()
 
     @rule(number=PICK)
     def rename_folder(self, number):
@@ -163,8 +172,9 @@ class User(RuleBasedStateMachine):
     def remove_folder(self, number):
         folder = self.folder(number)
         if folder != self.bench.inbox and len(os.listdir(self.bench.archive)) > 2:
-            shutil.rmtree(folder)
-            self.bench.user_destroyed()
+            self.disturbed |= self.in_flight
+            with self.destroying():
+                shutil.rmtree(folder)
 
     @rule(number=PICK, step=st.none() | STEPS)
     def undo(self, number, step):

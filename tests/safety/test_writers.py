@@ -7,6 +7,9 @@ from unittest.mock import patch
 
 import pytest
 
+from sorterd.stores.files import identity_of
+from tests.home import until
+
 
 def action(bench, name="scan.txt"):
     return bench.sort()[name].action
@@ -135,16 +138,18 @@ def test_a_guess_copied_back_to_the_inbox_and_deleted_stays_there(bench_with):
 
 def test_a_guess_that_was_edited_in_place_can_be_undone(bench):
     path = bench.filed("bill.txt")
-    with later(10):  # By when the folder's own time is trusted to show any change.
-        bench.sort()
-        path.write_bytes(b"paid")
-        assert bench.undo(path).action == "moved"
+    until(lambda: all(folder.stamp for folder in bench.sorter.store.folders() if folder.path))
+    bench.sort()
+    path.write_bytes(b"paid")
+    assert bench.undo(path).action == "moved"
     assert (bench.inbox / "bill.txt").read_bytes() == b"paid"
 
 
-def test_a_new_file_is_not_taken_for_a_deleted_one_whose_inode_it_has(bench):
-    with patch("fcntl.ioctl", side_effect=OSError):  # As on overlayfs: no generation numbers.
-        path = bench.filed("old.txt")
-        time.sleep(0.02)  # A tick of the filesystem's clock.
-        path.unlink()
-        assert bench.filed("new.txt").exists()
+def test_a_new_file_is_not_taken_for_a_deleted_one_whose_inode_number_it_has(bench):
+    old = bench.drop()
+    time.sleep(0.02)  # A tick of the filesystem's clock.
+    new, same_number = bench.drop(), old.stat()
+    # As on overlayfs, which reuses numbers and shows no generations.
+    with patch("fcntl.ioctl", side_effect=OSError), patch("os.fstat", return_value=same_number):
+        first, second = identity_of(str(old)), identity_of(str(new))
+    assert not first or first != second
