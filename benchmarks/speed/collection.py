@@ -7,7 +7,7 @@ import textwrap
 from collections import Counter
 from email.header import Header
 
-from sorterd.corpora.reuters import read_reuters
+from sorterd.corpora.reuters import parse_stories
 from tests.extract.samples import pdf
 
 MAIL = ("enron", "20news", "20news-bydate", "ham")
@@ -31,13 +31,15 @@ def everything(corpora):
                         data if corpus in MAIL else _wrapped(data.decode(errors="replace")),
                     )
                 )
-    for entry in read_reuters(corpora / "reuters21578", "all"):
-        topic = (*entry.document.labels, "other")[0]
-        found.append(
-            (f"reuters-{topic}", _wrapped(f"{entry.document.subject}\n{entry.document.text}"))
-        )
+    for path in sorted((corpora / "reuters21578").glob("*.sgm")):
+        for story in parse_stories(path.read_text("latin-1"), path):
+            topic = (*story.topics, "other")[0]
+            found.append((f"reuters-{topic}", _wrapped(f"{story.title}\n{story.body}")))
     random.Random(0).shuffle(found)
-    return [(re.sub(r"\W", "-", f), b"%s\n%d\n" % (data, n)) for n, (f, data) in enumerate(found)]
+    return [
+        (re.sub(r"\W", "-", f.replace("-bydate", "")), b"%s\n%d\n" % (data, n))
+        for n, (f, data) in enumerate(found)
+    ]
 
 
 def sample(documents, size, arrivals):
