@@ -59,7 +59,9 @@ def test_each_file_ends_in_one_place_and_only_the_users_choices_are_labels(bench
         while not all(each.done() for each in running) or len(chosen) < 3:
             for _ in range(3):
                 data = bench.text(chance.choice(FOLDERS))
-                bench.write(bench.inbox / ".draft", data).rename(bench.inbox / f"{hash(data)}.txt")
+                bench.write(bench.inbox / ".draft", data).rename(
+                    bench.inbox / f"{bench.expected.total()}.txt"
+                )
             (move,) = until(lambda: journal.moves.standing(limit=1))
             action = chance.choice(["file", "confirm", "undo", "drag"])
             if action == "drag":

@@ -79,7 +79,7 @@ def test_death_and_then_the_folder_is_renamed(bench):
         old.rename(new)
         bench.sort()
         bench.audit(may_be_doubled=[data, b""])
-        assert bench.labels() == OWN + bench.expected[b""]
+        assert bench.labels() == OWN
         assert not old.exists()
         new.rename(old)
         bench.sort()

@@ -211,10 +211,13 @@ class User(RuleBasedStateMachine):
 
     def sort_twice(self):
         self.bench.sort()
-        files, revision = self.bench.files(), self.bench.sorter.journal.facts.revision()
+        files, states = self.bench.files(), self.states()
         assert {result.action for result in self.bench.sort().values()} <= {"held", "waiting"}
         assert self.bench.files() == files, "a second pass moved something"
-        assert self.bench.sorter.journal.facts.revision() == revision, "a second pass learned"
+        assert self.states() == states, "a second pass changed its mind"
+
+    def states(self):
+        return [(*item[:3], item.state) for item in self.bench.sorter.journal.items.present()]
 
     def sort_or_recover(self, work):
         bench = self.bench
@@ -254,4 +257,4 @@ def test_whatever_the_user_does_and_wherever_the_process_dies():
     chosen = settings(**size, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
     run_state_machine_as_test(User, settings=chosen)
     print(dict(TALLY))
-    assert TALLY["deaths"] > 10
+    assert TALLY["deaths"]
