@@ -85,7 +85,10 @@ class User(RuleBasedStateMachine):
     def touch(self, path, *changes):
         which = document(path.read_bytes())
         note(f"  touched {path.parent.name}/{path.name!r}: {which[-14:]}")
-        self.disturbed |= {which} & self.in_flight
+        if which in self.in_flight:
+            self.disturbed.add(which)
+            # An exact copy put where a move was going passes for the move's own, and ends it.
+            self.bench.expected[path.read_bytes()] = 1
         # The journal cannot know the inode of a copy that a dead process made.
         self.changes[which].update(changes, ["inode"] if which in self.in_flight else [])
         if self.changes[which] >= {"name or folder", "content", "inode"}:
@@ -149,7 +152,7 @@ class User(RuleBasedStateMachine):
         if path and not target.exists():
             which = self.touch(path)
             (shutil.copy2 if dated else shutil.copy)(path, target)
-            self.bench.expected[target.read_bytes()] += 1
+            self.bench.expected[target.read_bytes()] += which not in self.in_flight
             self.copied.add(which)
             self.filings[which] += target.parent != self.bench.inbox
 
