@@ -22,6 +22,7 @@ from sorterd.evaluation.tables import table
 from sorterd.model.features import Features
 from sorterd.model.held_out import evaluate
 from sorterd.model.model import Model
+from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
 
 METHODS = ("fold_documents", "fold_words", "update", "recompute")
@@ -68,7 +69,8 @@ def grow(train, test, start, batch):
             asked = dict(enumerate(each for each in test if each.labels[0] in rows.categories))
             cells = [f"{size:,}", str(len(rows.categories))]
             for method in METHODS:
-                accuracy = evaluate(Model(whole.vocabulary, rows, features[method]), asked).accuracy
+                model = Model(whole.vocabulary, rows, features[method])
+                accuracy = evaluate(model, asked, Meanings(None)).accuracy
                 cells.append(f"{100 * accuracy:.1f} ({seconds[method] / seconds['recompute']:.3f})")
             yield cells
             seconds.clear()

@@ -3,6 +3,8 @@
 import re
 from contextlib import closing
 
+import pytest
+
 from tests.cli.in_process import run
 from tests.end_to_end.mailboxes import init_words, lines
 from tests.stores.places import Account, Files, Maildirs
@@ -18,7 +20,8 @@ def rankings(place, archived, arrivals, state, monkeypatch):
     for number, file in enumerate(arrivals):
         place.put(None, file.read_bytes(), arrivals[-1].stat().st_mtime + number)
     found = sorted(lines("sort"), key=lambda line: list(map(int, re.findall(r"\d+", line["path"]))))
-    return [(line["category"], line["action"], line["ranking"]) for line in found]
+    choices = [(line["action"], [each["category"] for each in line["ranking"]]) for line in found]
+    return choices, [each["score"] for line in found for each in line["ranking"]]
 
 
 def test_every_store_gives_the_same_rankings(corpora, dovecot, tmp_path, monkeypatch):
@@ -29,6 +32,8 @@ def test_every_store_gives_the_same_rankings(corpora, dovecot, tmp_path, monkeyp
             rankings(place, archived, arrivals, tmp_path / f"state {number}", monkeypatch)
             for number, place in enumerate([Files(tmp_path), Maildirs(tmp_path / "mail"), account])
         )
-    assert len(files) == 100
-    assert len({category for category, _, _ in files}) > 3
-    assert files == maildir == imap
+    choices, scores = files
+    assert len(choices) == 100
+    assert len({ranking[0] for _, ranking in choices}) > 3
+    # BLAS rounds a row by its place in the batch.
+    assert [maildir, imap] == [(choices, pytest.approx(scores, abs=1e-6))] * 2

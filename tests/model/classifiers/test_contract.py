@@ -108,9 +108,11 @@ def test_a_folder_of_empty_documents_does_no_harm(settings):
     assert first_choices(Model.fit(settings, singles(THREE, 10) | empty), THREE) == THREE
 
 
+# Only a model makes the blend's vectors, and a model has no empty categories.
+@pytest.mark.parametrize(
+    "settings", [keys for keys in VARIANTS if keys["classifier"] != "blend"], indirect=True
+)
 def test_a_category_without_documents_comes_last(settings):
-    if settings.space == "fields":
-        pytest.skip("only a model makes these vectors, and it has no empty categories")
     model = Model.fit(settings, singles(THREE, 10))
     vectors = {"lsi": model.features.coordinates, "counts": model.features.counts}.get(
         settings.space, model.features.weighted
