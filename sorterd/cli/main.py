@@ -84,6 +84,8 @@ def sorterd() -> None:
 def main() -> None:
     # A pass makes tuples by the hundred thousand and hardly a cycle, so collecting is mostly waste.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # numpy and scipy each have a pool of BLAS threads, which spin for 0.1 s against each other.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(AttributeError):  # A closed stream is None.

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorterd.model.fields import TOPIC_PREFIX, Field
+from sorterd.model.keys import scrambled
 from sorterd.model.matrices import Positions
-from sorterd.model.rows import Rows, checksums
+from sorterd.model.rows import Rows
 from sorterd.model.vocabulary import Vocabulary
 
 # Dates this close are those of a copy or an import, which goes folder by folder.
@@ -45,26 +46,17 @@ def _groups(rows: Rows, vocabulary: Vocabulary) -> NDArray[np.uint64]:
 
     It follows from the terms' text, so that the order in which a store lists them is no matter.
     """
-    terms = checksums(vocabulary.columns)
+    terms = vocabulary.keys()
     counts, filled = rows.counts, np.diff(rows.counts.indptr) > 0
-    groups = np.where(filled, 0, _scrambled(rows.ids, 0))
+    groups = np.where(filled, 0, scrambled(rows.ids))
     for salt in range(1, _MIN_HASHES + 1):
-        hashes = _scrambled(terms, salt).astype(np.uint32)[counts.indices]
-        groups[filled] += _scrambled(np.minimum.reduceat(hashes, counts.indptr[:-1][filled]), 0)
+        hashes = scrambled(terms, salt).astype(np.uint32)[counts.indices]
+        groups[filled] += scrambled(np.minimum.reduceat(hashes, counts.indptr[:-1][filled]))
     entries = np.flatnonzero(rows.fields.indices % len(Field) == Field.THREAD)
     row = np.searchsorted(rows.fields.indptr, entries, side="right") - 1
     columns = rows.fields.indices[entries] // len(Field)
-    spellings = vocabulary.spellings
+    spellings = vocabulary.spellings()
     is_topic = np.array([spellings[at].startswith(TOPIC_PREFIX) for at in columns], np.bool_)
     for chosen in (~is_topic, is_topic):
-        groups[row[chosen]] = _scrambled(terms[columns[chosen]], 0)
+        groups[row[chosen]] = scrambled(terms[columns[chosen]])
     return groups
-
-
-def _scrambled(numbers: NDArray[np.integer], salt: int) -> NDArray[np.uint64]:
-    """The SplitMix64 finaliser."""
-    mixed = (numbers.astype(np.uint64) + np.uint64(1 + (salt << 32))) * 0x9E3779B97F4A7C15
-    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
-    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
-    scrambled: NDArray[np.uint64] = mixed ^ (mixed >> 31)
-    return scrambled

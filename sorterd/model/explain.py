@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +9,8 @@ from scipy import sparse
 
 from sorterd.documents import Document
 from sorterd.model.blend import Blend
-from sorterd.model.fields import terms_by_field
+from sorterd.model.fields import runs_by_field
+from sorterd.model.keys import Words
 from sorterd.model.matrices import Dense, Positions, largest, ratio, unit_rows
 from sorterd.model.model import Model
 from sorterd.model.rows import Rows
@@ -97,15 +97,14 @@ def _contributions(model: Model, row: Rows) -> tuple[Positions, Dense]:
 
 
 def _clues(model: Model, document: Document, terms: Positions, leads: Dense) -> list[Clue]:
-    words = list(dict.fromkeys(chain.from_iterable(terms_by_field(document))))
-    spelled: dict[int | None, str] = {}
-    for word, term in zip(words, model.vocabulary.terms(words), strict=True):
-        spelled.setdefault(model.vocabulary.columns.get(term or ""), word)
+    words = [word for run in runs_by_field(document) for word in run.split(" ") if word]
+    columns = model.vocabulary.columns_of(Words(words)).tolist()
+    spelled = dict(zip(columns[::-1], words[::-1], strict=True))
     totals: defaultdict[tuple[Source, str], float] = defaultdict(float)
     for column, lead in zip(terms.tolist(), leads.tolist(), strict=True):
         if column < 0:
             totals["meaning", ""] += lead
-        elif column in spelled:
+        elif column < len(model.vocabulary):
             totals[_named(spelled[column], document)] += lead
     whole = sum(max(lead, 0) for lead in totals.values())
     found = [Clue(*name, float(ratio(lead, whole))) for name, lead in totals.items()]

@@ -4,7 +4,7 @@ from enum import IntEnum
 from os.path import splitext
 
 from sorterd.documents import Document
-from sorterd.model.words import is_serial, words
+from sorterd.model.words import is_serial, spaced_words
 
 # No word has a colon in it, so none of these is ever taken for one.
 KIND_PREFIX = "kind:"
@@ -38,32 +38,30 @@ class Field(IntEnum):
     MEANING = 11
 
 
-def kind_term(document: Document) -> str:
-    return KIND_PREFIX + document.kind
-
-
-def terms_by_field(document: Document) -> list[list[str]]:
-    """For each `Field` up to THREAD, in order. The opening and closing are cut from the text."""
-    subject = words(document.subject)
-    name = "" if document.kind == "mail" and is_serial(document.name) else document.name
-    sender = [document.sender] if document.sender else []
+def runs_by_field(document: Document) -> list[str]:
+    """The spaced words of each `Field` up to THREAD. The last two are cut from the text."""
+    subject, sender = spaced_words(document.subject), document.sender
+    is_mail = document.kind == "mail"
+    name = "" if is_mail and is_serial(document.name) else document.name
+    people = sender, *document.recipients[:_MOST_RECIPIENTS]
     return [
         subject,
-        words(splitext(name)[0]),
-        words(document.text),
-        [kind_term(document)] if name or document.kind == "mail" else [],
+        name and spaced_words(splitext(name)[0]),
+        spaced_words(document.text),
+        _marked(KIND_PREFIX, document.kind) if name or is_mail else "",
         _marked(ADDRESS_PREFIX, sender),
-        _marked(DOMAIN_PREFIX, [address.rpartition("@")[2] for address in sender]),
-        _marked(ADDRESS_PREFIX, [*sender, *document.recipients[:_MOST_RECIPIENTS]]),
-        _marked(LIST_PREFIX, [document.mailing_list]),
-        _marked(TOPIC_PREFIX, [_topic(subject)]) + _marked(THREAD_PREFIX, [document.thread]),
+        _marked(DOMAIN_PREFIX, sender.rpartition("@")[2]),
+        " ".join([_marked(ADDRESS_PREFIX, address) for address in people]),
+        _marked(LIST_PREFIX, document.mailing_list),
+        f"{_marked(TOPIC_PREFIX, _topic(subject))} {_marked(THREAD_PREFIX, document.thread)}",
     ]
 
 
-def _topic(subject: list[str]) -> str:
+def _topic(subject: str) -> str:
     """The subject that a message shares with its replies, which often lose their references."""
-    return " ".join([word for word in subject if word not in _REPLY_MARKS])
+    return " ".join([word for word in subject.split() if word not in _REPLY_MARKS])
 
 
-def _marked(prefix: str, values: list[str]) -> list[str]:
-    return [prefix + value.replace("\0", "") for value in values if value]
+def _marked(prefix: str, value: str) -> str:
+    """As one word, or none."""
+    return value and prefix + value.replace(" ", "\N{NO-BREAK SPACE}")

@@ -69,6 +69,13 @@ def unit_rows(matrix: Any) -> Any:
     return matrix * scale[:, None]
 
 
+def spans(starts: Positions, lengths: Positions) -> Positions:
+    """The ranges with these starts and lengths, one after another."""
+    ends = np.cumsum(lengths)
+    positions: Positions = np.arange(lengths.sum()) + np.repeat(starts - ends + lengths, lengths)
+    return positions
+
+
 def largest(values: NDArray[Any], count: int) -> Positions:
     """The positions of the `count` largest values of each row, largest first."""
     if not values.shape[1]:

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from sorterd.model.blend import Blend, Described
 from sorterd.model.blend.weights import Weights
 from sorterd.model.classifiers import make_classifier
 from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
+from sorterd.model.counting import count_terms
 from sorterd.model.features import Features
 from sorterd.model.fields import Field
 from sorterd.model.known_terms import recognised, telling_terms
@@ -21,12 +21,11 @@ from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.trials import Rehearsal, Trial, Trials, folds, rankings
 from sorterd.model.verdicts import Ranking
-from sorterd.model.vocabulary import TermCounter, Vocabulary
+from sorterd.model.vocabulary import Vocabulary
 
 CHEAP_TO_REFIT = 200
 """Up to this many documents, fitting afresh takes a few milliseconds."""
 _STRANGE_BELOW = 0.25
-_MOST_WORDS_REMEMBERED = 150_000
 # Trials and tuning are done again once the labels have grown or shrunk by this factor.
 _STALE_AFTER = 1.5
 # A larger archive leaves that to the next retrain, so that no correction has to wait for it.
@@ -56,16 +55,12 @@ class Model:
         """How many labels the tuning and the trials had."""
         self._learned: list[Rows] = []
         self._forgotten: set[int] = set()
-        self._counter: TermCounter | None = None
 
     @classmethod
     def fit(cls, settings: ModelSettings, documents: Mapping[int, Document]) -> "Model":
         """Read each document once. One without labels counts in the LSI but does not vote."""
         vocabulary, rows = read_archive(settings, documents, Meanings(settings.semantic_model))
         return cls(vocabulary, rows, Features.fit(settings.for_model(), rows))
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_counter": None}
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -122,7 +117,6 @@ class Model:
             meanings = Meanings(self.settings.semantic_model, self._rows)
             self._learned.append(read_rows(documents.items(), self._vocabulary, meanings))
             self._forgotten.difference_update(self._learned[-1].ids.tolist())
-            self._counter = None
 
     def forget(self, ids: Iterable[int]) -> None:
         """Drop the documents. Their terms go at the next retrain. Unknown ids are ignored."""
@@ -151,15 +145,12 @@ class Model:
         meanings: Meanings | None = None,
     ) -> Rows:
         """The documents as rows, with columns beyond the vocabulary's for unknown terms."""
-        vocabulary = self.vocabulary
-        if self._counter is None or len(self._counter) > _MOST_WORDS_REMEMBERED:
-            self._counter = TermCounter(vocabulary, grow=False)
         by_id = dict(documents.items() if isinstance(documents, Mapping) else enumerate(documents))
-        return rows_of(by_id, self._counter, meanings or Meanings(self.settings.semantic_model))
+        return rows_of(by_id, self.vocabulary, meanings or Meanings(self.settings.semantic_model))
 
     def count(self, documents: Sequence[Document]) -> Sparse:
         """The documents' known terms, in the columns of `rows.counts`."""
-        counted = TermCounter(self.vocabulary, grow=False).count(documents)
+        counted = count_terms(documents, self.vocabulary, grow=False)
         return counted.counts[:, : len(self._vocabulary)]
 
     def scores(self, documents: Sequence[Document]) -> Scores:
@@ -215,7 +206,7 @@ class Model:
         if used.all():
             return
         blend = self.classifier() if isinstance(self._classifier, Blend) else None
-        self._vocabulary, self._counter = self._vocabulary.only(used), None
+        self._vocabulary = self._vocabulary.only(used)
         fields = rows.fields[:, used.repeat(len(Field))]
         self._rows = replace(rows, counts=rows.counts[:, used], fields=fields)
         self._features = self._features.only(used)

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorterd.documents import Document
+from sorterd.model.counting import count_terms
 from sorterd.model.fields import Field
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, one_below_another
 from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
-from sorterd.model.vocabulary import TermCounter, Vocabulary
+from sorterd.model.vocabulary import Vocabulary
 
 DOCUMENTS_AT_A_TIME = 256
 _DENSE = ("ids", "versions", "lessons", "dates", "meanings")
@@ -90,13 +91,12 @@ def read_rows(
     documents: Iterable[tuple[int, Document]], vocabulary: Vocabulary, meanings: Meanings
 ) -> Rows:
     """Count the documents, a few at a time, adding their new terms to the vocabulary."""
-    counter = TermCounter(vocabulary, grow=True)
     parts = []
     remaining = iter(documents)
     while batch := dict(islice(remaining, DOCUMENTS_AT_A_TIME)):
         vocabulary.settle_language(list(batch.values()))
-        parts.append(rows_of(batch, counter, meanings))
-    return stack(parts or [rows_of({}, counter, meanings)], len(vocabulary))
+        parts.append(rows_of(batch, vocabulary, meanings, grow=True))
+    return stack(parts or [rows_of({}, vocabulary, meanings)], len(vocabulary))
 
 
 def read_archive(
@@ -124,7 +124,9 @@ def stack(parts: Sequence[Rows], width: int) -> Rows:
     )
 
 
-def rows_of(batch: dict[int, Document], counter: TermCounter, meanings: Meanings) -> Rows:
+def rows_of(
+    batch: dict[int, Document], vocabulary: Vocabulary, meanings: Meanings, *, grow: bool = False
+) -> Rows:
     documents = list(batch.values())
     categories = sorted({label for document in documents for label in document.labels})
     labels = np.zeros((len(batch), len(categories)), np.bool_)
@@ -132,12 +134,12 @@ def rows_of(batch: dict[int, Document], counter: TermCounter, meanings: Meanings
         for label in document.labels:
             labels[row, categories.index(label)] = True
     ids = np.array(list(batch), np.int64)
-    versions = (ids << 32) ^ checksums(f"{each.subject}\n{each.text}" for each in documents)
-    counts, fields = counter.count(documents)
+    versions = (ids << 32) ^ _checksums(f"{each.subject}\n{each.text}" for each in documents)
+    counts, fields = count_terms(documents, vocabulary, grow=grow)
     return Rows(
         ids=ids,
         versions=versions,
-        lessons=versions ^ checksums("\0".join((each.name, *each.labels)) for each in documents),
+        lessons=versions ^ _checksums("\0".join((each.name, *each.labels)) for each in documents),
         dates=np.array([document.date for document in documents], np.float64),
         counts=counts,
         fields=fields,
@@ -147,6 +149,6 @@ def rows_of(batch: dict[int, Document], counter: TermCounter, meanings: Meanings
     )
 
 
-def checksums(texts: Iterable[str]) -> NDArray[np.int64]:
+def _checksums(texts: Iterable[str]) -> NDArray[np.int64]:
     encoded = (text.encode(errors="surrogatepass") for text in texts)
     return np.fromiter(map(zlib.crc32, encoded), np.int64)

@@ -78,7 +78,7 @@ class Comparer:
         return [(self.ids[row], cosine) for row, cosine in _nearest(query, vectors, count)]
 
     def _words(self, query: _Rows, vectors: _Rows, count: int) -> list[tuple[str, float]]:
-        spellings = self._model.vocabulary.spellings
+        spellings = self._model.vocabulary.spellings()
         names = [spellings[column] for column in self._features.columns.tolist()]
         vectors[[name.startswith(KIND_PREFIX) for name in names]] = 0
         return [(names[row], cosine) for row, cosine in _nearest(query, vectors, count)]

@@ -13,7 +13,7 @@ import msgspec
 from sorterd.errors import SorterdError
 from sorterd.model.model import Model
 
-FORMAT = 2
+FORMAT = 3
 """Raise it whenever a class that is saved with the model changes its attributes."""
 
 _TRAILER_SIZE = 128

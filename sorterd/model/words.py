@@ -11,12 +11,12 @@ _SOFT_HYPHEN = re.compile(rf"\xad(?:{_LINE_END})?")
 # Normalising is quadratic in a run of accents, so it is done in pieces that end before ASCII.
 _PIECE = re.compile(r".{1,1000}[^\0-\x7f]{0,1000}", re.DOTALL)
 _UNSPACED = re.compile(
-    "(["
+    "["
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
     "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff"  # kana and repeat marks
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"  # Han
     "\uac00-\ud7a3"  # Hangul has spaces, but its particles cling to the word
-    "]+)"
+    "]+"
 )
 _SERIAL = re.compile(r"[!-/:-~]*[0-9][!-~]*")  # ASCII with a digit and no space
 _OPTIONAL_MARKS = re.compile(
@@ -49,7 +49,11 @@ _FOLDING = _Folding()
 
 
 def words(text: str) -> list[str]:
-    """The runs of letters, marks and digits, normalised and case-folded, in order.
+    return spaced_words(text).split()
+
+
+def spaced_words(text: str) -> str:
+    """The runs of letters, marks and digits, normalised and case-folded, with spaces between.
 
     Numbers are words, because an account or order number says where a document belongs.
     A run in a script without spaces gives its overlapping pairs of characters.
@@ -60,12 +64,12 @@ def words(text: str) -> list[str]:
         text = "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text)])
         text = text.replace("\N{HYPHEN}", "-")
     text = _HYPHENATION.sub("", text).translate(_FOLDING)
-    first, *rest = [text] if text.isascii() else _UNSPACED.split(text)
-    found = first.split()
-    for run, spaced in zip(rest[::2], rest[1::2], strict=True):
-        found.extend(map(add, run, run[1:]) if len(run) > 1 else run)
-        found += spaced.split()
-    return found
+    return text if text.isascii() else _UNSPACED.sub(_pairs, text)
+
+
+def _pairs(found: re.Match[str]) -> str:
+    run = found[0]
+    return f" {' '.join(map(add, run, run[1:])) or run} "
 
 
 def is_serial(name: str) -> bool:

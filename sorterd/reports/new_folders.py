@@ -17,6 +17,7 @@ from scipy.spatial.distance import squareform
 
 from sorterd.documents import Document
 from sorterd.journal.items import Item
+from sorterd.model.keys import Words
 from sorterd.model.matrices import (
     Positions,
     Sparse,
@@ -26,6 +27,7 @@ from sorterd.model.matrices import (
     with_values,
 )
 from sorterd.model.model import Model
+from sorterd.model.vocabulary import STOP_WORD
 from sorterd.model.words import words
 from sorterd.reports.source import Source, quote
 
@@ -89,16 +91,10 @@ def _words_of(document: Document) -> Counter[str]:
 
 def _count(model: Model, texts: Sequence[Counter[str]]) -> tuple[Sparse, dict[int, str]]:
     """In the model's columns, then new ones. Each column is spelt as it most often is."""
-    vocabulary = model.vocabulary
-    fresh: dict[str, int] = {}
     uses = Counter(chain.from_iterable(text.elements() for text in texts))
     distinct = [word for word, _ in uses.most_common()]
-    columns: dict[str, int] = {}
-    for word, term in zip(distinct, vocabulary.terms(distinct), strict=True):
-        if term:
-            if term not in vocabulary.columns:
-                fresh.setdefault(term, len(vocabulary) + len(fresh))
-            columns[word] = fresh[term] if term in fresh else vocabulary.columns[term]
+    numbered = zip(distinct, model.vocabulary.columns_of(Words(distinct)).tolist(), strict=True)
+    columns = {word: column for word, column in numbered if column != STOP_WORD}
     entries = [
         (row, columns[word], times)
         for row, text in enumerate(texts)
@@ -106,7 +102,7 @@ def _count(model: Model, texts: Sequence[Counter[str]]) -> tuple[Sparse, dict[in
         if word in columns
     ]
     rows, places, times = np.array(entries, np.int32).reshape(-1, 3).T
-    shape = len(texts), len(vocabulary) + len(fresh)
+    shape = len(texts), max(len(model.vocabulary), int(places.max(initial=-1)) + 1)
     counts = sparse.csr_array((times.astype(np.float32), (rows, places)), shape)
     return counts, {column: word for word, column in reversed(columns.items())}
 

@@ -129,7 +129,7 @@ def test_forgetting_removes_the_category_and_its_words(size):
     model.forget([*pets, 12345])
     assert model.categories == ("car", "tax")
     model.drop_unused_terms()
-    assert not any(term.startswith("pet") for term in model.vocabulary.columns)
+    assert not any(term.startswith("pet") for term in model.vocabulary.spellings())
     assert first_choices(model, "tax") == {"tax"}
 
 

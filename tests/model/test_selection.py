@@ -58,6 +58,6 @@ def test_rare_words_go_first_and_then_the_least_frequent():
 @pytest.mark.parametrize("selection", get_args(Selection))
 def test_every_method_prefers_topical_words(selection):
     model = Model.fit(knn(selection=selection, features=20), archive(tax=40, car=40))
-    kept = [model.vocabulary.spellings[column] for column in model.features.columns]
+    kept = [model.vocabulary.spellings()[column] for column in model.features.columns]
     assert len(kept) == 20
     assert not any(word.startswith("common") for word in kept)

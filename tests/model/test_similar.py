@@ -30,7 +30,7 @@ def test_cosines_are_the_surveys():
     model = Model.fit(knn(dimensions=5, lsi_unit_length=False), documents)
     u, s, vt = np.linalg.svd(model.features.weighted(model.rows.counts).toarray().T)
     u, s, v = u[:, :5], s[:5], vt[:5].T
-    row = {model.vocabulary.spellings[at]: i for i, at in enumerate(model.features.columns)}
+    row = {model.vocabulary.spellings()[at]: i for i, at in enumerate(model.features.columns)}
 
     def cosine(a, b):
         return pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-4)

@@ -125,7 +125,7 @@ def test_a_deleted_document_leaves_no_share_and_no_words(narrow):
     assert forgetful.scores([secret]).max() < 1e-3
     made = retrain(SETTINGS, documents, previous)
     assert (made.method, made.model.trials) == ("update", trials)
-    assert "zebra" not in made.model.vocabulary.columns
+    assert "zebra" not in made.model.vocabulary.spellings()
     assert made.model.scores([about("tax", -1)]) == pytest.approx(before, abs=0.02)
 
 

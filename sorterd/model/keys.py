@@ -1,0 +1,104 @@
+"""Words as 64-bit keys, so that millions can be looked up without making a string of each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorterd.model.matrices import Mask, Positions, spans
+
+Keys: TypeAlias = NDArray[np.uint64]
+Columns: TypeAlias = NDArray[np.int32]
+
+ABSENT = -2
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+
+class Words:
+    """The words of some runs of text, in which only spaces part them."""
+
+    def __init__(self, runs: Sequence[str]) -> None:
+        encoded = [run.encode(errors="surrogatepass") for run in runs]
+        self._bytes = b" ".join([b"", *encoded, b" " * 8])
+        inside = np.frombuffer(self._bytes, np.uint8) != ord(" ")
+        edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
+        self._starts, self._ends = edges[::2], edges[1::2]
+        sizes = np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1
+        self.run_ends: Positions = np.searchsorted(self._starts, np.cumsum(sizes))
+        """How many words there are up to the end of each run."""
+
+    def keys(self) -> Keys:
+        """A word's own bytes or, if it has more than eight, a hash of them."""
+        starts, sizes = self._starts, self._ends - self._starts
+        keys = self._up_to_eight(starts, sizes)
+        long = np.flatnonzero(sizes > 8)
+        pieces = (sizes[long] + 7) // 8
+        word, skipped = long.repeat(pieces), 8 * spans(np.zeros_like(pieces), pieces)
+        values = self._up_to_eight(starts[word] + skipped, sizes[word] - skipped)
+        hashes = scrambled(values ^ scrambled(skipped))
+        keys[long] = np.add.reduceat(hashes, np.cumsum(pieces) - pieces)
+        return keys
+
+    def at(self, positions: Positions) -> list[str]:
+        starts = self._starts[positions]
+        with_spaces = spans(starts, self._ends[positions] - starts + 1)
+        text = np.frombuffer(self._bytes, np.uint8)[with_spaces].tobytes()
+        return text.decode(errors="surrogatepass").split(" ")[:-1]
+
+    def _up_to_eight(self, starts: Positions, sizes: Positions) -> Keys:
+        overlapping = np.ndarray(len(self._bytes) - 7, "<u8", self._bytes, strides=(1,))
+        values: Keys = overlapping[starts] & _LOW_BYTES.take(sizes, mode="clip")
+        return values
+
+
+class Distinct(NamedTuple):
+    keys: Keys
+    """Sorted."""
+    firsts: Positions
+    """Where each first occurs."""
+    inverse: Positions
+
+    @classmethod
+    def of(cls, keys: Keys) -> "Distinct":
+        """As `np.unique`, whose stable sort for the first occurrences is five times as slow."""
+        order = np.argsort(keys)
+        ordered, inverse = keys[order], np.empty_like(order)
+        starts = np.flatnonzero(np.diff(ordered, prepend=~ordered[:1]) != 0)
+        inverse[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+        return cls(ordered[starts], np.minimum.reduceat(order, starts), inverse)
+
+
+class Table(NamedTuple):
+    """From keys to columns. It is never changed in place, and loads as quickly as it is mapped."""
+
+    keys: Keys = np.zeros(0, np.uint64)
+    """Sorted."""
+    columns: Columns = np.zeros(0, np.int32)
+
+    def find(self, keys: Keys) -> Columns:
+        if not len(self.keys):
+            return np.full(len(keys), ABSENT, np.int32)
+        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.columns[places], ABSENT)
+
+    def plus(self, sorted_keys: Keys, columns: Columns) -> "Table":
+        places = np.searchsorted(self.keys, sorted_keys)
+        return Table(
+            np.insert(self.keys, places, sorted_keys), np.insert(self.columns, places, columns)
+        )
+
+    def only(self, kept_columns: Mask) -> "Table":
+        """Renumbered, and without the keys that have no column."""
+        kept = np.append(kept_columns, False)[self.columns]
+        renumbered = np.cumsum(kept_columns, dtype=np.int32) - 1
+        return Table(self.keys[kept], renumbered[self.columns[kept]])
+
+
+def scrambled(numbers: NDArray[np.integer], salt: int = 0) -> Keys:
+    """The SplitMix64 finaliser."""
+    mixed = (numbers.astype(np.uint64) + np.uint64(1 + (salt << 32))) * 0x9E3779B97F4A7C15
+    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
+    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
+    keys: Keys = mixed ^ (mixed >> 31)
+    return keys
