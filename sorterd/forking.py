@@ -36,23 +36,31 @@ def forked_map(
     ahead: int,
     meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Done]:
-    """`map`, with workers keeping up to `ahead` tasks in front of the caller.
+    """`map`, with workers keeping up to `ahead` tasks in front of the caller, who helps if idle.
 
     `function` must not touch the journal or a connection, and no file lock may be held.
     `meanwhile` is called once the workers have started.
     """
+    from concurrent.futures import Future
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
     workers = min(cores() - 1, _MOST_WORKERS)
     pool = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (function, os.getpid()))
     try:
-        submitted = (pool.submit(_call, task) for task in tasks)
-        running = deque(islice(submitted, ahead))
+        submitted = ((task, pool.submit(_call, task)) for task in tasks)
+        queue = deque(islice(submitted, ahead))
         meanwhile()
-        while running:
-            running.extend(islice(submitted, 1))
-            yield running.popleft().result()
+        while queue:
+            queue.extend(islice(submitted, 1))
+            for place in range(1, len(queue)):
+                if queue[0][1].done():
+                    break
+                task, future = queue[place]
+                if future.cancel():  # No worker has it yet, and the caller would only wait.
+                    queue[place] = task, Future()
+                    queue[place][1].set_result(function(task))
+            yield queue.popleft()[1].result()
     except BrokenProcessPool as error:
         raise SorterdError("a worker process was killed. Is there enough memory?") from error
     finally:

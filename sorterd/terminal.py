@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 
 # Controls, line separators, direction overrides, and bytes of a name that are not UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,8 +24,13 @@ def printable(text: str, keep_lines: bool = False) -> str:
 
 def short_path(path: str | os.PathLike[str]) -> str:
     """The path with `~` for the home folder."""
-    path, home = os.fspath(path), os.path.expanduser("~").rstrip("/")
+    path, home = os.fspath(path), _home(os.environ.get("HOME"))
     return "~" + path[len(home) :] if home and path.startswith(home + "/") else path
+
+
+@cache
+def _home(_variable: str | None) -> str:
+    return os.path.expanduser("~").rstrip("/")
 
 
 def count_of(number: int, noun: str) -> str:

@@ -125,11 +125,13 @@ class Database:
                 f"the journal {short_path(self.path)} was written by a newer sorterd (format "
                 f"{version}; this one reads up to {len(MIGRATIONS)}). Upgrade sorterd."
             )
+        self.rows("PRAGMA page_size=8192")  # For a new file. Most texts then fit in one page.
         # At synchronous=NORMAL, a power cut could lose the intent of a move that was made.
         for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             self.rows(f"PRAGMA {setting}")
         self.rows("PRAGMA secure_delete=ON")  # A deleted document's text must not linger.
         self.rows("PRAGMA journal_size_limit=8388608")
+        self.rows("PRAGMA cache_size=-8192")  # KiB: enough for the indexes of a large batch.
         if version < len(MIGRATIONS):
             self._migrate()
 

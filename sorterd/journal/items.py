@@ -1,6 +1,6 @@
 """Items: each file or message that sorterd knows, where it is, and who put it there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from sorterd.journal.database import Database
@@ -39,7 +39,8 @@ class Item(NamedTuple):
 
 _SELECT = f"SELECT {', '.join(f'items.{column}' for column in Item._fields)} FROM items"
 _INSERT = f"INSERT INTO items VALUES ({', '.join('?' * len(Item._fields))})"
-_UPDATE = f"UPDATE items SET {', '.join(f'{c} = ?' for c in Item._fields[1:])} WHERE id = ?"
+_DIGEST = Item._fields.index("digest")
+_REST = ", ".join(f"{column} = ?" for column in Item._fields[1:] if column != "digest")
 _IN_INBOX = "category IS NULL AND gone_at IS NULL"
 
 
@@ -51,8 +52,16 @@ class Items:
         """Insert these under new ids."""
         self._database.for_each(_INSERT, ((None, *item[1:]) for item in items))
 
-    def update(self, items: Iterable[Item]) -> None:
-        self._database.for_each(_UPDATE, ((*item[1:], item.id) for item in items))
+    def update(self, items: Sequence[Item]) -> None:
+        """SQLite rewrites the index of each column that is set, and the digests' is scattered."""
+        self._database.for_each(
+            f"UPDATE items SET {_REST} WHERE id = ?",
+            ((*item[1:_DIGEST], *item[_DIGEST + 1 :], item.id) for item in items),
+        )
+        self._database.for_each(
+            "UPDATE items SET digest = ?1 WHERE id = ?2 AND digest != ?1",
+            ((item.digest, item.id) for item in items),
+        )
 
     def get(self, ids: Iterable[int]) -> dict[int, Item]:
         return {item.id: item for item in self._among("id IN ({})", ids)}
@@ -68,6 +77,9 @@ class Items:
     def with_digests(self, digests: Iterable[bytes]) -> list[Item]:
         """Present or gone."""
         return self._among("digest IN ({})", digests)
+
+    def archived_with_digests(self, digests: Iterable[bytes]) -> list[Item]:
+        return self._among("digest IN ({}) AND category IS NOT NULL AND gone_at IS NULL", digests)
 
     def present(self) -> list[Item]:
         return self._where("gone_at IS NULL ORDER BY id")

@@ -81,7 +81,7 @@ class Changes:
             )
             for item in self._added
         )
-        journal.items.update(
+        updated = [
             new._replace(
                 unread=unread.get(new.id, new.unread),
                 taught=revision if new.id in lessons else new.taught,
@@ -89,7 +89,8 @@ class Changes:
             if new.id in unread or new.id in lessons
             else new
             for _, new in pairs
-        )
+        ]
+        journal.items.update(updated)
         journal.decisions.rename_categories(self._renamed)
         journal.decisions.judge(self._judged, self._now)
         journal.readings.purge(

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
 _WORTH_FORKING = 4
-_BATCHES_AHEAD = 4
+_BATCHES_AHEAD = 8
 _SYNC_SECONDS = 300
 """A sync program shows a message in its new folder well before it takes it from the old one."""
 
@@ -125,11 +125,8 @@ class Planner:
 
     def twins(self, digests: set[bytes]) -> dict[bytes, Twin]:
         """For each content that was in the archive before this pass, where. Labels come first."""
-        archived = [
-            item
-            for item in self._journal.items.with_digests(digests)
-            if item.category and not item.gone_at and item.id not in self._planned
-        ]
+        archived = self._journal.items.archived_with_digests(digests)
+        archived = [item for item in archived if item.id not in self._planned]
         return {
             item.digest: Twin(
                 path,

@@ -1,7 +1,9 @@
 """The sorter of one profile. A pass is `scan`, then `apply(plan())`."""
 
+import time
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Self
 
 from sorterd.config.profile import Profile
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
 BATCH = 256
+_LARGEST_BATCH = 1024
+_QUICK_SECONDS = 0.25
 
 
 class Sorter:
@@ -90,8 +94,8 @@ class Sorter:
             later = [item.id for item in items if item.unread and item.digest in pending]
             now = [item for item in items if not (item.unread and item.digest in pending)]
             batches = [now[start : start + BATCH] for start in range(0, len(now), BATCH)]
-            for steps in planner.plans(batches):
-                yield from [step.result for step in steps] if dry_run else self.apply(steps)
+            steps = chain.from_iterable(planner.plans(batches))
+            yield from (step.result for step in steps) if dry_run else self._apply_all(steps)
             if later:
                 self.intake.wait_for_any()
             left = sorted(self.journal.items.get(later).values())
@@ -147,6 +151,16 @@ class Sorter:
         self.intake.close()
         self.store.close()
         self.journal.close()
+
+    def _apply_all(self, steps: Iterator[Step]) -> Iterator[Result]:
+        """Batches grow while they are quick, since each costs a sync of every folder it touches."""
+        size = BATCH
+        while batch := list(islice(steps, size)):
+            started = time.monotonic()
+            results = self.apply(batch)
+            is_quick = time.monotonic() - started < _QUICK_SECONDS
+            size = min(2 * size, _LARGEST_BATCH) if is_quick else BATCH
+            yield from results
 
     def __enter__(self) -> Self:
         return self
