@@ -30,6 +30,11 @@ def widened(matrix: Sparse, width: int) -> Sparse:
     return sparse.csr_array(parts, shape=(matrix.shape[0], width))
 
 
+def padded(matrix: Dense, width: int) -> Dense:
+    """The matrix with columns of zeros added on the right."""
+    return np.pad(matrix, ((0, 0), (0, width - matrix.shape[1])))
+
+
 def one_below_another(matrices: Sequence[Sparse], width: int) -> Sparse:
     return sparse.vstack([widened(matrix, width) for matrix in matrices], format="csr")
 

@@ -81,6 +81,8 @@ class Rows:
 
     def labels_among(self, categories: Sequence[str]) -> Mask:
         """The labels, with columns for these categories, which must include all of its own."""
+        if tuple(categories) == self.categories:
+            return self.labels
         column = {category: place for place, category in enumerate(categories)}
         labels = np.zeros((len(self), len(categories)), np.bool_)
         labels[:, [column[category] for category in self.categories]] = self.labels

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sorterd.model.blend.linear import Linear
-from sorterd.model.blend.settled import Ridge, Settled
+from sorterd.model.blend.recent import Recent
+from sorterd.model.blend.ridge import Ridge
+from sorterd.model.blend.settled import Settled
 from sorterd.model.blend.tuning import tune, weigh_neighbours
 from sorterd.model.blend.vectors import FieldSpace
 from sorterd.model.blend.weights import Weights
@@ -17,7 +18,7 @@ from sorterd.model.chronology import Chronology, chronology
 from sorterd.model.classifiers.base import Classifier, Labels, Opinion, Scores
 from sorterd.model.classifiers.knn import NearestNeighbours
 from sorterd.model.features import Features
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, ratio, squared_lengths
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded, ratio, squared_lengths
 from sorterd.model.rows import Rows
 from sorterd.model.trials import FEW_TO_REPLAY, Rehearsal, Trial
 from sorterd.model.vocabulary import Vocabulary
@@ -64,12 +65,12 @@ class Blend(Classifier):
             noise = np.full(len(older), self._weights.older_noise, np.float32)
             ridge = Ridge(earlier, self._window.vectors, noise, rows.labels[older])
             ridge.solve_alone()
-            self._settled = empty.plus(rows.lessons[older], earlier, ridge.duals)
+            self._settle(Settled.of(rows.lessons[older], earlier, ridge.duals))
         self._rehearse(factored, past, weigh=tuned is None)
         if len(older):
-            self._settled = empty
+            self._settle(empty)
             ridge.solve_beside(factored.solve, self._unexplained())
-            self._settled = empty.plus(rows.lessons[older], earlier, ridge.duals)
+            self._settle(Settled.of(rows.lessons[older], earlier, ridge.duals))
         self._duals = factored.solve(self._unexplained())
 
     def extend(self, vectors: Described, labels: Labels, known: int) -> None:
@@ -82,7 +83,7 @@ class Blend(Classifier):
         gone = ~np.isin(self._settled.lessons, lessons, assume_unique=True)
         if gone.any():
             withdrawn = before.at(before.find(self._settled.lessons[gone]))
-            self._settled = self._settled.minus(gone, self._vectors(withdrawn))
+            self._settle(self._settled.minus(gone, self._vectors(withdrawn)))
         kept = np.isin(self._window.lessons, lessons)
         self._window = self._window.at(np.flatnonzero(kept))
         held = np.concatenate([self._settled.lessons, self._window.lessons])
@@ -135,11 +136,10 @@ class Blend(Classifier):
         return [column[category] for category in self._rows.categories]
 
     @cached_property
-    def _recent(self) -> Linear:
+    def _recent(self) -> Recent:
         """The window's share of W, for a document that comes next."""
         closeness = self._weights.closeness(len(self._window) + 1)[:0:-1, None]
-        empty = Linear.empty(len(self._categories))
-        return empty.plus(self._window.vectors, closeness * self._duals)
+        return Recent(self._window.vectors, closeness * self._duals)
 
     @cached_property
     def _neighbours(self) -> NearestNeighbours:
@@ -159,16 +159,21 @@ class Blend(Classifier):
     def _linear(self, vectors: Sparse) -> Dense:
         return self._settled.scores(vectors, len(self._categories)) + self._recent.scores(vectors)
 
+    def _settle(self, settled: Settled) -> None:
+        explained = settled.scores(self._window.vectors, len(self._categories))
+        self._settled, self._window = settled, replace(self._window, explained=explained)
+
     def _unexplained(self) -> Dense:
         """The window's labels, less what the settled documents predict."""
-        targets = -self._settled.scores(self._window.vectors, len(self._categories))
+        targets = -padded(self._window.explained, len(self._categories))
         targets[:, self._columns] += self._rows.labels[self._rows.find(self._window.lessons)]
         return targets
 
     def _admit(self, new: Positions) -> None:
         """Solve the window with these rows in it, and let the oldest settle once it overflows."""
-        rows = self._rows
-        window = self._window.plus(rows.lessons[new], self._vectors(rows.at(new)))
+        rows, vectors = self._rows, self._vectors(self._rows.at(new))
+        explained = self._settled.scores(vectors, len(self._categories))
+        window = self._window.plus(rows.lessons[new], vectors, explained)
         if self._weights.recency.any():
             window = window.at(rows.order_by_date(rows.find(window.lessons)))
         self._window = window
@@ -176,8 +181,8 @@ class Blend(Classifier):
         if len(window) >= WINDOW + _SLACK:
             old = slice(len(window) - WINDOW)
             parts = window.lessons[old], window.vectors[old], self._duals[old]
-            self._settled = self._settled.plus(*parts)
             self._window = window.at(np.arange(old.stop, len(window)))
+            self._settle(self._settled.plus(*parts))
             self._duals = self._duals[old.stop :]
 
     def _rehearse(self, factored: Factored, past: Chronology, *, weigh: bool) -> None:

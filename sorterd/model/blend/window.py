@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorterd.model.blend.weights import Weights, by_distance
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, inner_products, one_below_another
+from sorterd.model.matrices import (
+    Dense,
+    Mask,
+    Positions,
+    Sparse,
+    inner_products,
+    one_below_another,
+    padded,
+)
 
 # In a trial, the user has filed nothing of the last few arrivals yet.
 _TRIAL_BATCH = 25
@@ -21,10 +29,13 @@ class Window:
     vectors: Sparse
     products: Dense
     """X X'."""
+    explained: Dense
+    """The older documents' scores for these. It may lack the columns of later categories."""
 
     @classmethod
     def of(cls, lessons: NDArray[np.int64], vectors: Sparse) -> "Window":
-        return cls(lessons, vectors, inner_products(vectors, vectors))
+        nothing = np.zeros((len(lessons), 0), np.float32)
+        return cls(lessons, vectors, inner_products(vectors, vectors), nothing)
 
     def __len__(self) -> int:
         return len(self.lessons)
@@ -33,13 +44,15 @@ class Window:
         if np.array_equal(positions, np.arange(len(self))):
             return self
         products = self.products[positions].take(positions, axis=1)
-        return Window(self.lessons[positions], self.vectors[positions], products)
+        lessons, explained = self.lessons[positions], self.explained[positions]
+        return Window(lessons, self.vectors[positions], products, explained)
 
-    def plus(self, lessons: NDArray[np.int64], vectors: Sparse) -> "Window":
+    def plus(self, lessons: NDArray[np.int64], vectors: Sparse, explained: Dense) -> "Window":
         both = one_below_another([self.vectors, vectors], vectors.shape[1])
         new = inner_products(vectors, both)
         products = np.block([[self.products, new[:, : len(self)].T], [new]])
-        return Window(np.concatenate([self.lessons, lessons]), both, products)
+        explained = np.vstack([padded(self.explained, explained.shape[1]), explained])
+        return Window(np.concatenate([self.lessons, lessons]), both, products, explained)
 
 
 class Factored:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sorterd.documents import Document
 from sorterd.model import storage
-from sorterd.model.blend import Blend, classifier, linear, settled
+from sorterd.model.blend import Blend, classifier, linear, ridge
 from sorterd.model.blend.weights import by_distance
 from sorterd.model.fields import Field
 from sorterd.model.model import Model
@@ -42,7 +42,7 @@ def test_it_is_the_default():
 
 
 def test_the_two_solvers_together_give_the_exact_ridge_regression(narrow, monkeypatch):
-    monkeypatch.setattr(settled, "_TOLERANCE", 1e-4)
+    monkeypatch.setattr(ridge, "_TOLERANCE", 1e-4)
     model = Model.fit(SETTINGS, dated(["tax", "car", "pet"], 220))
     blend = model.classifier()
     weights, vectors = blend.weights, blend._vectors(model.rows).toarray()

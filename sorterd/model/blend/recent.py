@@ -1,0 +1,28 @@
+"""The window's share of the linear model, which every lesson makes anew."""
+
+import numpy as np
+
+from sorterd.model.blend.linear import Linear
+from sorterd.model.matrices import Dense, Sparse
+
+_RARE = 8
+
+
+class Recent:
+    """x . X' A, as x . (X' A) in the common columns and (x . X') A in the rare ones.
+
+    Most columns are rare, and a weight for each of them in each folder would take long to make.
+    """
+
+    def __init__(self, vectors: Sparse, duals: Dense) -> None:
+        self._commonest_first = Linear.empty(1).with_room_for(vectors, 1)
+        by_column = self._commonest_first.compact(vectors).T.tocsr()
+        self._common = 1 + int((np.diff(by_column.indptr) > _RARE).sum())
+        self._weights = by_column[: self._common] @ duals
+        self._rare, self._duals = by_column[self._common :], duals
+
+    def scores(self, vectors: Sparse) -> Dense:
+        compact = self._commonest_first.compact(vectors)
+        scores: Dense = compact[:, : self._common] @ self._weights
+        scores += (compact[:, self._common :] @ self._rare) @ self._duals
+        return scores
