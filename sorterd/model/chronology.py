@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sorterd.model.fields import TOPIC_PREFIX, Field
 from sorterd.model.keys import scrambled
-from sorterd.model.matrices import Positions
+from sorterd.model.matrices import Mask, Positions
 from sorterd.model.rows import Rows
 from sorterd.model.vocabulary import Vocabulary
 
@@ -52,6 +52,7 @@ def _groups(rows: Rows, vocabulary: Vocabulary) -> NDArray[np.uint64]:
     for salt in range(1, _MIN_HASHES + 1):
         hashes = scrambled(terms, salt).astype(np.uint32)[counts.indices]
         groups[filled] += scrambled(np.minimum.reduceat(hashes, counts.indptr[:-1][filled]))
+    groups = np.where(_in_a_series(groups, rows), scrambled(rows.versions & 0xFFFFFFFF), groups)
     entries = np.flatnonzero(rows.fields.indices % len(Field) == Field.THREAD)
     row = np.searchsorted(rows.fields.indptr, entries, side="right") - 1
     columns = rows.fields.indices[entries] // len(Field)
@@ -60,3 +61,17 @@ def _groups(rows: Rows, vocabulary: Vocabulary) -> NDArray[np.uint64]:
     for chosen in (~is_topic, is_topic):
         groups[row[chosen]] = scrambled(terms[columns[chosen]])
     return groups
+
+
+def _in_a_series(groups: NDArray[np.uint64], rows: Rows) -> Mask:
+    """Near-duplicates that make up most of their folder, such as bills from one template.
+
+    The next arrival will be as near to them as they are to each other, so they are no group.
+    """
+    if not rows.categories:
+        return np.zeros(len(rows), np.bool_)
+    folders = rows.labels.argmax(axis=1)
+    marks = np.where(rows.labelled, groups + scrambled(folders), 0)
+    _, inverse, counts = np.unique(marks, return_inverse=True, return_counts=True)
+    most: Mask = counts[inverse] > np.maximum(rows.sizes[folders] / 2, 2)
+    return most

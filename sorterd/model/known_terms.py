@@ -4,7 +4,7 @@ import numpy as np
 
 from sorterd.model.features import Features
 from sorterd.model.fields import Field
-from sorterd.model.matrices import Mask, Positions, Sparse
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, ratio
 from sorterd.model.rows import Rows
 
 
@@ -12,6 +12,12 @@ def telling_terms(counts: Sparse, features: Features) -> Positions:
     """For each document, how many of its terms are features that carry weight."""
     known: Positions = np.diff(counts[:, features.telling].indptr)
     return known
+
+
+def known_share(counts: Sparse, features: Features) -> Dense:
+    """For each document, how many of its words are features, as a share of them all."""
+    shares: Dense = ratio(counts[:, features.columns].sum(axis=1), counts.sum(axis=1))
+    return shares
 
 
 def recognised(rows: Rows, features: Features, vocabulary_size: int) -> Mask:

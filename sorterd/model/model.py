@@ -14,7 +14,7 @@ from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
 from sorterd.model.counting import count_terms
 from sorterd.model.features import Features
 from sorterd.model.fields import Field
-from sorterd.model.known_terms import recognised, telling_terms
+from sorterd.model.known_terms import known_share, recognised, telling_terms
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums
 from sorterd.model.rows import Rows, read_archive, read_rows, rows_of, stack
 from sorterd.model.semantic import Meanings
@@ -168,6 +168,9 @@ class Model:
         known = recognised(rows, self._features, len(self._vocabulary))
         if classifier and known.any():
             scores[known], likeness[known] = classifier.opinion(self._vectors(rows.only(known)))
+        if len(self.categories) == 1 and not isinstance(classifier, Blend):
+            # The others see only the known words, and with no rival any of those will do.
+            likeness *= known_share(rows.counts, self._features)
         return Opinion(scores, likeness)
 
     def classifier(self) -> Classifier | None:

@@ -48,6 +48,14 @@ def test_a_duplicate_does_not_give_its_twin_away(classifier):
     assert accuracy(fitted(noise(120) * 2, classifier)) < 0.66
 
 
+@CLASSIFIERS
+def test_a_folder_of_documents_from_one_template_is_tried_all_the_same(classifier):
+    bills = [replace(about("tax", 0), text=f"{about('tax', 0).text} {n}0") for n in range(8)]
+    labelled = [replace(each, labels=("bills",)) for each in bills]
+    model = fitted([*labelled, *archive(car=8).values()], classifier)
+    assert sum(trial.labels == ("bills",) for trial in model.trials) == 8
+
+
 def test_a_thread_does_not_give_its_messages_away():
     messages = [
         replace(each, subject=f"{mark}matter{n}", text=about("any", n + len(mark) * 999).text)

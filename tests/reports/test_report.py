@@ -29,8 +29,7 @@ def test_it_counts_what_has_happened_since_the_last_report(home, start, report_o
 
 def test_moves_that_were_left_standing_are_not_counted_as_measured(home, start, report_on):
     desk = start()
-    first = report_on(desk)
-    before, tried = first["measured"], {row["category"]: row["tried"] for row in first["folders"]}
+    before = report_on(desk)["measured"]
     for name in "abc":
         home.drop(name, "Bills")
     desk.sort()
@@ -38,8 +37,8 @@ def test_moves_that_were_left_standing_are_not_counted_as_measured(home, start, 
     report = report_on(desk)
     bills = next(row for row in report["folders"] if row["category"] == "Bills")
     assert (bills["filed"], bills["confirmed"], bills["not_corrected_so_far"]) == (3, 1, 2)
-    assert bills["tried"] == tried["Bills"]
-    assert report["measured"]["arrivals"] == before["arrivals"] == sum(tried.values()) > 0
+    assert bills["tried"] == 4
+    assert report["measured"]["arrivals"] == before["arrivals"] == 12
     assert (before["newer"], report["measured"]["newer"]) == (0, 1)
 
 

@@ -19,7 +19,7 @@ from sorterd.model import storage
 from tests.home import Daemon, sorterd, until
 from tests.safety.bench import LONG, Bench
 
-PAGE = 4096
+PAGE = 8192
 
 
 def spoil_the_model(bench, how):

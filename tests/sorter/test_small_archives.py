@@ -25,9 +25,10 @@ def test_three_folders_of_three_file_what_is_clear_and_hold_the_rest(home, start
     }
 
 
-def test_one_folder_does_not_take_everything(home, start, base):
+@pytest.mark.parametrize("size", [1, 3, 6, 60])
+def test_one_folder_does_not_take_everything(home, start, base, size):
     empty(home)
-    home.fill("Bills", "Bills", 6)
+    home.fill("Bills", "Bills", size)
     home.drop("bill.txt", "Bills")
     home.drop("stranger.txt", "Music")
     results = start(base=base).sort()
