@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from sorterd.config.profile import Profile
+from sorterd.daemon.memory import give_back_memory
 from sorterd.daemon.notices import Alarms
 from sorterd.daemon.passes import Passes
 from sorterd.daemon.patience import Backoff
@@ -20,6 +21,7 @@ from sorterd.terminal import count_of
 log = logging.getLogger(__name__)
 
 _BETWEEN_REBUILDS_SECONDS = 600
+_IDLE_SECONDS = 3
 
 
 class Worker(threading.Thread):
@@ -80,12 +82,18 @@ class Worker(threading.Thread):
         ):
             sorter.intake.on_done = self.wake
             passes = Passes(sorter, self.alarms, self._woken.is_set)
+            self.wake()
             while True:
+                busy = self._woken.is_set()
                 self._woken.clear()
                 self._pulse()
                 watch.check()
                 seconds = self._pass(passes)
                 self._filed, passes.filed = self._filed + passes.filed, 0
+                if busy and seconds > _IDLE_SECONDS:
+                    if not self._rest(self._woken, _IDLE_SECONDS):
+                        give_back_memory()
+                    seconds -= _IDLE_SECONDS
                 self._rest(self._woken, seconds)
 
     def _pass(self, passes: Passes) -> float:
@@ -117,14 +125,15 @@ class Worker(threading.Thread):
         self.alarms.set("sorting", message)
         self._pause.fail("sorting")
 
-    def _rest(self, until: threading.Event, seconds: float) -> None:
+    def _rest(self, until: threading.Event, seconds: float) -> bool:
         if self._said != self.status():
             self._said = self.status()
             self._on_change()
         self._upkeep.now_and_then()
         self._resting = True
-        until.wait(seconds)
+        ended_early = until.wait(seconds)
         self._pulsed, self._resting = True, False
+        return ended_early
 
     def _pulse(self) -> None:
         self._pulsed = True

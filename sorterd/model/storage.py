@@ -58,7 +58,7 @@ def load(path: Path) -> Model:
             if cause := _distrust(file.fileno()) or _defect(file.fileno()):
                 raise ModelError(path, cause)
             # joblib opens the name again for each array, and a retrain may replace the file.
-            model: Model = joblib.load(f"/proc/self/fd/{file.fileno()}", mmap_mode="c")
+            model: Model = joblib.load(f"/proc/self/fd/{file.fileno()}", mmap_mode="r")
     except FileNotFoundError:
         raise ModelError(path, "does not exist") from None
     except OSError as error:
