@@ -87,14 +87,16 @@ def replay(
             Gate(gate, model, history[-_OUTCOMES_KEPT:]).judge(rankings)
             for gate, history in zip(gates, histories, strict=True)
         ]
-        lessons = {}
-        for key, ranking, *verdicts in zip(batch, rankings, *judged, strict=True):
+        lessons, looked_at = {}, start + len(batch) - 0.5
+        for clock, (key, ranking, *verdicts) in enumerate(
+            zip(batch, rankings, *judged, strict=True), start
+        ):
             arrival = Arrival(key, batch[key].labels, ranking, verdicts)
             corrected = chance.random() < habits.attention and not arrival.right
             if corrected or not verdicts[0].move:
                 lessons[key] = batch[key]
             for history, verdict in zip(histories, verdicts, strict=True):
-                history.extend(_outcome(arrival, verdict, corrected, len(history)))
+                history.extend(_outcome(arrival, verdict, corrected, clock, looked_at))
             yield arrival
         present |= unlabelled | lessons
         model.learn(lessons)
@@ -174,11 +176,15 @@ def confused_pairs(arrivals: Sequence[Arrival], count: int = 10) -> list[dict[st
     ]
 
 
-def _outcome(arrival: Arrival, verdict: Verdict, corrected: bool, clock: int) -> list[Outcome]:
+def _outcome(
+    arrival: Arrival, verdict: Verdict, corrected: bool, clock: int, looked_at: float
+) -> list[Outcome]:
     if arrival.choice is None:
         return []
     right = None if verdict.move and not corrected else arrival.right
     decision = arrival.ranking.signals, verdict.confidence, verdict.move, right
     return [
-        Outcome(arrival.item, arrival.choice, *decision, clock, None if right is None else clock)
+        Outcome(
+            arrival.item, arrival.choice, *decision, clock, None if right is None else looked_at
+        )
     ]

@@ -87,7 +87,11 @@ def _contributions(model: Model, row: Rows) -> tuple[Positions, Dense]:
     weighted = model.features.weighted(row.counts)
     strongest = np.argsort(-weighted.data, kind="stable")[:_MOST_WORDS_TRIED]
     terms = model.features.columns[weighted.indices[strongest]]
-    parts = row.counts.toarray()[0, terms], terms, np.arange(len(terms) + 1)
+    parts = (
+        row.counts.toarray()[0, terms],
+        terms.astype(np.int32),
+        np.arange(len(terms) + 1, dtype=np.int32),
+    )
     alone = replace(
         row.at(np.zeros(len(terms), np.intp)),
         counts=sparse.csr_array(parts, (len(terms), row.counts.shape[1])),

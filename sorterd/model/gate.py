@@ -26,6 +26,8 @@ _FEW_TO_SET_A_CUT = 50
 _STRANGE_BELOW = 0.75
 _STRANGE_AT_BUDGET = 0.02
 _FEW_TO_TELL_STRANGERS = 20
+_ALONE_SHARE_OF_USUAL = 0.95
+_ALONE_AT_LEAST = 0.5
 _ALSO_SHARE_OF_BEST = 0.5
 # With no mistake in n tries, the rate is below 3 / n with 95% confidence.
 _RULE_OF_THREE = 3
@@ -45,6 +47,10 @@ class Gate:
         tried = int(evidence.right.sum())
         strictness *= tried / (tried + _FEW_TO_TELL_STRANGERS)
         self._least_likeness = _STRANGE_BELOW * strictness * self._calibration.usual_likeness
+        if len(model.categories) == 1:
+            # Every trial is right for want of a rival, so only a close likeness tells anything.
+            usual = self._calibration.usual_likeness * tried / (tried + 1)
+            self._least_likeness = max(_ALONE_SHARE_OF_USUAL * usual, _ALONE_AT_LEAST)
         self._past = self._calibration.confidence(evidence.signals, evidence.categories)
         self._familiar = evidence.signals[:, 2] >= self._least_likeness
         self._cut = self._lowest_cut(budget)
@@ -74,6 +80,8 @@ class Gate:
             )
         else:
             summary += "is not yet proven, so only clear matches are filed."
+        if self._suspended:
+            summary += f" Only suggested, after corrections: {', '.join(self._suspended)}."
         return Standing(self._cut, proven, self._suspended, summary)
 
     def _lowest_cut(self, budget: float) -> float:

@@ -14,9 +14,10 @@ def telling_terms(counts: Sparse, features: Features) -> Positions:
     return known
 
 
-def known_share(counts: Sparse, features: Features) -> Dense:
-    """For each document, how many of its words are features, as a share of them all."""
-    shares: Dense = ratio(counts[:, features.columns].sum(axis=1), counts.sum(axis=1))
+def known_share(counts: Sparse, archive: Rows) -> Dense:
+    """For each document, the share of its words that some labelled document has too."""
+    columns = np.unique(archive.counts[archive.labelled].indices)
+    shares: Dense = ratio(counts[:, columns].sum(axis=1), counts.sum(axis=1))
     return shares
 
 

@@ -169,8 +169,9 @@ class Model:
         if classifier and known.any():
             scores[known], likeness[known] = classifier.opinion(self._vectors(rows.only(known)))
         if len(self.categories) == 1 and not isinstance(classifier, Blend):
-            # The others see only the known words, and with no rival any of those will do.
-            likeness *= known_share(rows.counts, self._features)
+            # Entropy gives no weight to what one folder's documents share, so scores tell nothing.
+            # Squared, since any text in the same language has most of its words in common.
+            likeness = known * known_share(rows.counts, self._rows) ** 2
         return Opinion(scores, likeness)
 
     def classifier(self) -> Classifier | None:

@@ -77,17 +77,14 @@ def rankings(opinion: Opinion, categories: Sequence[str], sizes: NDArray[Any]) -
     best = largest(scores, RANKED)
     tops = np.take_along_axis(scores, best, axis=1).tolist()
     firsts = np.take_along_axis(np.broadcast_to(sizes, scores.shape), best[:, :1], axis=1).ravel()
-    # A lead over no other folder tells nothing, so likeness stands in for it.
-    leaders = np.minimum(scores[:, 0], opinion.likeness) if len(categories) == 1 else scores.max(1)
     return [
         Ranking(
             [(categories[column], score) for column, score in zip(columns, top, strict=True)],
-            tuple(Signals(leader, sum(top[1:2], 0.0), likeness, float(size))),
+            tuple(Signals(top[0], sum(top[1:2], 0.0), likeness, float(size))),
         )
-        for columns, top, leader, likeness, size in zip(
+        for columns, top, likeness, size in zip(
             best.tolist(),
             tops,
-            leaders.tolist(),
             opinion.likeness.tolist(),
             firsts.tolist(),
             strict=True,

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from sorterd.documents import Document
+from sorterd.model.classifiers import METHODS
 from sorterd.model.explain import explain
 from sorterd.model.model import Model
 from sorterd.model.settings import ModelSettings
@@ -24,6 +25,13 @@ def test_the_deciding_words_are_spelt_as_in_the_document(classifier):
     assert (found.category, found.rival) == ("garden", "bills")
     assert {clue.text for clue in found.clues} == {"planting", "tulips"}
     assert {each.categories for each in found.neighbours[:3]} == {("garden",)}
+
+
+@pytest.mark.parametrize("classifier", METHODS)
+def test_every_classifier_can_be_explained(classifier):
+    found = explain(fitted(classifier), Document("Planting the tulips on Monday"))
+    assert found.category == "garden"
+    assert {clue.text for clue in found.clues} <= {"planting", "tulips"}
 
 
 def test_a_sender_that_decided_is_named():

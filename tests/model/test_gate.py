@@ -28,7 +28,7 @@ def model_with(judged):
         Trial(-number, (each.scores[0][0] if right else "other",), each, True)
         for number, (each, right, *_) in enumerate(judged, 1)
     ]
-    return SimpleNamespace(trials=trials)
+    return SimpleNamespace(trials=trials, categories=("a", "other"))
 
 
 def outcomes(*kinds, folder="a"):
@@ -98,6 +98,14 @@ def test_a_corrected_folder_loses_its_autonomy_and_earns_it_back():
     assert moves("corrected", "corrected") == ([False, True], ("a",))
     assert moves("corrected", "corrected", "followed") == ([False, True], ("a",))
     assert moves("corrected", "corrected", *["followed"] * 3) == ([True, True], ())
+
+
+def test_corrections_of_old_moves_suspend_a_folder_too_and_status_says_so():
+    history = outcomes("corrected", "corrected", *["stood"] * 78)
+    history[:2] = [each._replace(judged_at=100) for each in history[:2]]
+    standing = Gate(GateSettings(), EASY, history).standing()
+    assert standing.suspended == ("a",)
+    assert standing.summary.endswith("after corrections: a.")
 
 
 def test_mistakes_within_the_budget_suspend_nothing():

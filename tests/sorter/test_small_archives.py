@@ -53,3 +53,15 @@ def test_a_folder_of_five_holds_its_own_beside_one_of_five_hundred(home, start, 
     assert start(base=base).sort()["seeds.txt"].destination == str(
         home.archive / "Garden/seeds.txt"
     )
+
+
+@pytest.mark.parametrize("size", [3, 10, 50])
+def test_one_folder_of_real_news_takes_few_other_articles(home, start, base, size, corpora):
+    empty(home)
+    (home.archive / "Tech").mkdir(parents=True)
+    for path in sorted((corpora / "bbc/tech").iterdir())[:size]:
+        shutil.copy(path, home.archive / "Tech")
+    for topic in ("business", "sport", "politics"):
+        for path in sorted((corpora / "bbc" / topic).iterdir())[:30]:
+            shutil.copy(path, home.inbox / f"{topic} {path.name}")
+    assert sum(result.action == "moved" for result in start(base=base).sort().values()) <= 9

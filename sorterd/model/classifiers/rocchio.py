@@ -25,8 +25,12 @@ class Rocchio(Classifier):
         self.curves: dict[int, tuple[float, float]] = {}
         if not is_single_label(labels):
             closeness = _against_best(self._similarities(vectors))
+            # For a weak penalty, whose own parameter differs between versions of scikit-learn.
+            heavy = np.full(len(labels), 100)
             for category in contested(labels):
-                curve = LogisticRegression(C=100).fit(closeness[:, [category]], labels[:, category])
+                curve = LogisticRegression().fit(
+                    closeness[:, [category]], labels[:, category], heavy
+                )
                 self.curves[category] = curve.coef_.item(), curve.intercept_.item()
 
     def scores(self, vectors: Vectors) -> Scores:
