@@ -8,7 +8,7 @@ class SorterdError(Exception):
 
 
 class StoppedError(Exception):
-    """The daemon was asked to stop. Raised only where nothing is left half done."""
+    """The daemon or a command was asked to stop. Raised only where nothing is left half done."""
 
 
 class UsageError(SorterdError):

@@ -1,10 +1,12 @@
 """`sorterd sort`: one pass."""
 
+import contextlib
 from typing import TYPE_CHECKING
 
 import click
 
 from sorterd.cli import context
+from sorterd.cli.interruption import Interruption
 from sorterd.cli.models import load_early, working_model
 from sorterd.cli.results import print_results
 
@@ -23,13 +25,15 @@ def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
     from sorterd.sorter.sorter import Sorter
 
     def one_pass(profile: "Profile") -> bool:
-        with Sorter(profile) as sorter:
+        interruption = Interruption()
+        with Sorter(profile, interruption.check) as sorter:
             sorter.intake.meanwhile = lambda: load_early(sorter)
             scan = sorter.scan()
             for error in scan.unreachable.values():
                 context.complain(error)
             working_model(sorter)
-            actions = print_results(sorter.sort(scan, dry_run, backlog), as_json, dry_run)
+            with contextlib.nullcontext() if dry_run else interruption.put_off():
+                actions = print_results(sorter.sort(scan, dry_run, backlog), as_json, dry_run)
         Upkeep(profile).now()
         if not as_json and (actions or not scan.unreachable):
             names = {"moved": "to move" if dry_run else "moved"}

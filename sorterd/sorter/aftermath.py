@@ -10,6 +10,7 @@ from sorterd.journal import Journal
 from sorterd.sorter.categories import Destinations
 from sorterd.sorter.results import Result
 from sorterd.stores.base import Entry, Refusal, Store
+from sorterd.stores.patterns import covers
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +46,11 @@ class Aftermath:
         )
         try:
             for document in documents.values():
-                self._store.also_file(
-                    entry, [destinations.path_for(c, document) for c in categories]
-                )
+                paths = {c: destinations.path_for(c, document) for c in categories}
+                patterns = self._settings.suggest_only
+                allowed = [p for c, p in paths.items() if not covers(patterns, c, p)]
+                if allowed:
+                    self._store.also_file(entry, allowed)
         except (OSError, SorterdError) as error:
             log.warning("further categories were not added: %s", error)
 

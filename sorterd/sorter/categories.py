@@ -3,6 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from sorterd.documents import Document
 from sorterd.journal.folders import KnownFolder
@@ -42,13 +43,22 @@ class Destinations:
         """`wanted` is a category, one of its dated folders, or a folder that is yet to be made."""
         category = self._categories.get(fold(wanted))
         if category is None:
-            return wanted
+            return self._as_spelt(wanted)
         layouts = self._layouts[category]
         if any(layout.year for layout in layouts):
             from sorterd.sorter.own_date import own_date
 
             return path_for(own_date(document, self._today), layouts, self._today.year)
         return category
+
+    def _as_spelt(self, path: str) -> str:
+        """With those of its levels that exist in their own spelling."""
+        parent, slash, name = path.rpartition("/")
+        return self._spellings.get(fold(path)) or (parent and self._as_spelt(parent)) + slash + name
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {fold(each.path): each.path for known in self._layouts.values() for each in known}
 
     def _layout(self, path: str) -> Layout:
         return layout_of(path, self._today.year) if self._dated else Layout(path, path)

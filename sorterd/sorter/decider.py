@@ -12,6 +12,7 @@ from sorterd.sorter.categories import Destinations
 from sorterd.sorter.results import Action, Result
 from sorterd.sorter.rules import first_match
 from sorterd.stores.patterns import covers
+from sorterd.terminal import short_path
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
@@ -80,7 +81,7 @@ class Decider:
             path = self._destinations.path_for(rule.folder.strip("/"), document)
             return self._certain(decision, "rule", path, described)
         if case.twin:
-            reason = f"a duplicate of {case.twin.location}"
+            reason = f"a duplicate of {short_path(case.twin.location)}"
             return self._permitted(self._certain(decision, "duplicate", case.twin.path, reason))
         if unreadable:
             return Choice("held", None, unreadable)
@@ -97,6 +98,6 @@ class Decider:
 
     def _permitted(self, choice: Choice) -> Choice:
         patterns, category = self._settings.suggest_only, choice.decision.category
-        if patterns and any(name and covers(patterns, name) for name in (category, choice.path)):
+        if covers(patterns, category, choice.path):
             return choice.held(f"{category} is suggest-only: {choice.decision.reason}")
         return choice

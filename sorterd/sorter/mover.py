@@ -86,17 +86,27 @@ class Mover:
         by_item = {intent.item: result for intent, result in zip(intents, results, strict=True)}
         return [by_item.get(each.item.id, _OVERTAKEN) for each in relocations]
 
-    def take_back_links(self, displaced: Iterable[Item]) -> None:
+    def mend_links(self, displaced: Iterable[Item]) -> None:
+        """Links follow a file that was only renamed, or whose folder was. Others are removed."""
         if not self._also_file:
             return
-        items = {item.id: item for item in displaced}
+        before = {item.id: item for item in displaced}
+        after = self._journal.items.get(before)
         paths = [folder.path for folder in self._journal.folders.all().values() if folder.path]
-        for decision in self._journal.decisions.get(items).values():
+        for decision in self._journal.decisions.get(before).values():
             if decision.moved and decision.also:
+                old, new = before[decision.item], after[decision.item]
                 try:
-                    self._store.unfile(entry_of(items[decision.item]), paths)
+                    unlinked = self._store.unfile(entry_of(old), paths)
+                    if (
+                        unlinked
+                        and new.category
+                        and not new.gone_at
+                        and decision.right is not False
+                    ):
+                        self._store.also_file(entry_of(new), unlinked)
                 except (OSError, SorterdError) as error:
-                    log.warning("a link to a moved file could not be removed: %s", error)
+                    log.warning("a link to a moved file could not be mended: %s", error)
 
     def _check_odometer(self) -> None:
         if self._journal.odometer.has_gone_back():
@@ -147,4 +157,4 @@ class Mover:
             self._journal.items.mark_considered(failed, -1)
             self._journal.moves.close(failed)
             self._journal.doubts.add(doubtful)
-        self.take_back_links(changes.displaced())
+        self.mend_links(changes.displaced())

@@ -26,8 +26,10 @@ _IN_TEXT = [
 _IN_NAME = [
     *_IN_TEXT,
     rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
-    rf"{_YEAR}[-_.](?P<month>\d\d)",
+    rf"{_YEAR}[-_.](?P<month>\d\d)(?![-_.]\d\d\d)",
 ]
+# Without a label, this could as well be a version or a part number.
+_IF_LABELLED = [r"(?P<day>\d\d?)(?P<mark>[/.])(?P<month>\d\d?)(?P=mark)(?P<year>\d\d)"]
 _LABEL = re.compile(
     r"(?<!due )(?<!birth )(?<!expiry )(?<!start )(?<!end )"
     r"(\bdate[d:]?|\bdate of issue|\bissued( on)?|\b(rechnungs)?datum|\bfecha|\bdata|日付|発行日)"
@@ -54,7 +56,7 @@ def own_date(document: Document, today: datetime.date) -> datetime.date:
         return named[0].date
     opening = fold(document.text[:_OPENING])
     mentions = _mentions(opening, _IN_TEXT, fallback, today)
-    for start, date in mentions:
+    for start, date in sorted(mentions + _mentions(opening, _IF_LABELLED, fallback, today)):
         if _LABEL.search(opening, max(0, start - 40), start):
             return date
     # A date to come is a deadline, and one far behind the others is a birthday or a contract.
@@ -78,7 +80,8 @@ def _mentions(
 def _readings(match: re.Match[str]) -> Iterator[datetime.date]:
     parts = match.groupdict()
     day, month = int(parts.get("day") or 1), int(parts.get("month") or MONTH_NUMBERS[parts["name"]])
+    year = int(parts["year"]) + 2000 * (len(parts["year"]) == 2)
     either_way = parts.get("mark") in ("/", "-")
     for order in [(month, day), (day, month)] if either_way else [(month, day)]:
         with contextlib.suppress(ValueError):
-            yield datetime.date(int(parts["year"]), *order)
+            yield datetime.date(year, *order)

@@ -23,6 +23,7 @@ from sorterd.sorter.mover import Relocation
 from sorterd.sorter.results import Result
 from sorterd.sorter.survey import entry_of
 from sorterd.stores.base import Store
+from sorterd.terminal import short_path
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
@@ -113,10 +114,10 @@ class Planner:
                 steps.append(Step(item, Result(location, "waiting", "it is still being read")))
             elif (twin := twins.get(item.id)) and twin.labelled_at > item.added_at:
                 # Some programs move by copying and then deleting, and this may be in between.
-                choice = choice.held(f"you have filed a copy of it as {twin.location}")
+                choice = choice.held(f"you have filed a copy of it as {short_path(twin.location)}")
                 steps.append(self._step(item, location, choice))
             elif twin and time.time() < item.added_at + self._copy_seconds:
-                reason = f"you may be moving it back from {twin.location}"
+                reason = f"you may be moving it back from {short_path(twin.location)}"
                 steps.append(Step(item, Result(location, "waiting", reason)))
             else:
                 choice = choice.held(staying[item.id]) if item.id in staying else choice

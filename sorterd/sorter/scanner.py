@@ -3,6 +3,7 @@
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
+from sorterd.config.profile import ProfileSettings
 from sorterd.journal import Journal
 from sorterd.sorter.intake import Intake
 from sorterd.sorter.mover import EMPTY_ARCHIVE, Mover
@@ -25,13 +26,18 @@ class Scan(NamedTuple):
 
 class Scanner:
     def __init__(
-        self, store: Store, journal: Journal, intake: Intake, mover: Mover, dated: bool
+        self,
+        store: Store,
+        journal: Journal,
+        intake: Intake,
+        mover: Mover,
+        settings: ProfileSettings,
     ) -> None:
         self._store = store
         self._journal = journal
         self._intake = intake
         self._mover = mover
-        self._dated = dated
+        self._settings = settings
 
     def scan(self, deep: bool, extract: bool, also: Container[str] = ()) -> Scan:
         """Survey under the lock, read without it, and survey again only if another has written."""
@@ -49,9 +55,9 @@ class Scanner:
             rounds += 1
 
     def _survey(self, deep: bool, also: Container[str]) -> Survey:
-        survey = take_survey(self._store, self._journal, self._dated, deep, also)
+        survey = take_survey(self._store, self._journal, self._settings, deep, also)
         if self._store.recover():
-            return take_survey(self._store, self._journal, self._dated, deep, also)
+            return take_survey(self._store, self._journal, self._settings, deep, also)
         return survey
 
     def _record(self, survey: Survey, seen: Mapping[Entry, Content | Refusal]) -> Scan:
@@ -86,4 +92,4 @@ class Scanner:
                 raise StoreError(EMPTY_ARCHIVE)
             journal.folders.remove(survey.before.keys() - survey.folders.keys())
             journal.folders.save(set(survey.folders.values()).difference(survey.before.values()))
-        self._mover.take_back_links(changes.displaced())
+        self._mover.mend_links(changes.displaced())

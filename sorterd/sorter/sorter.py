@@ -44,9 +44,7 @@ class Sorter:
             raise
         self.intake = Intake(self.store, self.journal, self.settings, pulse)
         self.mover = Mover(self.store, self.journal, self.settings.also_file)
-        self._scanner = Scanner(
-            self.store, self.journal, self.intake, self.mover, self.settings.dated_folders
-        )
+        self._scanner = Scanner(self.store, self.journal, self.intake, self.mover, self.settings)
         self._aftermath = Aftermath(self.settings, self.store, self.journal, pulse)
         self._pulse = pulse
         self._scanned = False

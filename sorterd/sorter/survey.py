@@ -4,11 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
 
+from sorterd.config.profile import ProfileSettings
 from sorterd.journal import Journal
 from sorterd.journal.folders import KnownFolder
 from sorterd.journal.items import Item
 from sorterd.sorter.categories import categorise
 from sorterd.stores.base import Entry, Store, StoreError
+from sorterd.stores.patterns import covers
 
 
 def entry_of(item: Item) -> Entry:
@@ -49,7 +51,7 @@ class Survey:
 
 
 def take_survey(
-    store: Store, journal: Journal, dated: bool, deep: bool, also: Container[str] = ()
+    store: Store, journal: Journal, settings: ProfileSettings, deep: bool, also: Container[str] = ()
 ) -> Survey:
     """All that can be told without reading a file.
 
@@ -58,12 +60,15 @@ def take_survey(
     before = journal.folders.all()
     listed = store.folders()
     established = {folder.category for folder in before.values() if folder.category}
-    categories = categorise((f.path for f in listed if f.path is not None), established, dated)
+    paths = (folder.path for folder in listed if folder.path is not None)
+    categories = categorise(paths, established, settings.dated_folders)
     survey = Survey(
         before,
         {
             name: KnownFolder(name, path, None if path is None else categories[path], stamp)
             for name, path, stamp in listed
+            # The store excludes by path, and does not know that `2026/Old` is `Old`.
+            if path is None or not covers(settings.exclude, categories[path])
         },
     )
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,

@@ -141,8 +141,9 @@ class Store(ABC):
     def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
         """Show a filed entry in further categories: as links to a file, as keywords on mail."""
 
-    def unfile(self, entry: Entry, paths: Sequence[str]) -> None:  # noqa: B027
-        """Take back what `also_file` made, if it would dangle now that the entry has left."""
+    def unfile(self, entry: Entry, paths: Sequence[str]) -> list[str]:
+        """Take back what `also_file` made, if it would dangle now. Says in which of the paths."""
+        return []
 
     @abstractmethod
     def locate(self, entry: Entry) -> str:

@@ -151,7 +151,8 @@ class FolderStore(Store):
             link = self.locate(self.target(entry, path, ()))
             os.symlink(os.path.relpath(self.locate(entry), os.path.dirname(link)), link)
 
-    def unfile(self, entry: Entry, paths: Sequence[str]) -> None:
+    def unfile(self, entry: Entry, paths: Sequence[str]) -> list[str]:
+        unlinked = []
         for path in paths:
             directory = self._directory(path)
             ours = os.path.relpath(self.locate(entry), directory)
@@ -159,6 +160,8 @@ class FolderStore(Store):
                 for link in names:
                     if link.is_symlink() and os.readlink(link) == ours and not os.path.exists(link):
                         os.unlink(link)
+                        unlinked.append(path)
+        return unlinked
 
     def locate(self, entry: Entry) -> str:
         return f"{self._directory(entry.folder)}/{entry.key}"

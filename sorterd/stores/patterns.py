@@ -10,10 +10,10 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
-def covers(patterns: Iterable[str], path: str) -> bool:
-    """Whether a pattern names this folder or one above it, literally or as a glob, in any case."""
-    below = fold(path) + "/"
+def covers(patterns: Iterable[str], *paths: str | None) -> bool:
+    """Whether a pattern names any of the folders or one above, as is or as a glob, in any case."""
     return any(
         below.startswith(pattern + "/") or fnmatchcase(below, pattern + "/*")
         for pattern in (fold(written).strip("/") for written in patterns)
+        for below in (fold(path) + "/" for path in paths if path)
     )

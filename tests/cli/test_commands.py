@@ -1,5 +1,6 @@
 """The command line that outside scripts depend on."""
 
+import json
 import os
 import stat
 import subprocess
@@ -138,3 +139,15 @@ def test_commands_import_no_more_than_they_need(home):
         imported = {line.split("|")[-1].strip() for line in lines}
         assert "click" in imported
         assert not imported & unwanted
+
+
+def test_ctrl_c_lets_the_batch_be_printed_and_announced(home):
+    note = home.root / "note"
+    script = f'test -e {note} || kill -INT $PPID; echo "$0" >> {note}'
+    home.init(f"after_move={json.dumps(['sh', '-c', script, '{destination}'])}")
+    for number in range(300):
+        home.drop(f"{number}.txt", text=text_about("Bills", -number - 1))
+    printed = sorterd("sort", "--json", status=130).stdout.splitlines()
+    moved = {line["destination"] for line in map(json.loads, printed)} - {None}
+    assert moved == set(note.read_text().splitlines())
+    assert 1 < len(moved) == 300 - len(list(home.inbox.iterdir())) < 300

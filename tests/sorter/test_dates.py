@@ -46,6 +46,10 @@ def test_numbers_and_names_that_are_not_dates_stay_in_the_category(path):
         ("a.pdf", "Born 1 May 1980. Seen on 2 February 2026.", (2026, 2, 2)),
         ("a.pdf", "Pay by 2026-09-01", (2026, 5, 20)),
         ("a.pdf", "発行日 2025年7月1日", (2025, 7, 1)),
+        ("order-1987-11-4432.pdf", "Invoice date: 2026-03-01", (2026, 3, 1)),
+        ("a.pdf", "Invoice date: 12/31/25", (2025, 12, 31)),
+        ("a.pdf", "Datum: 03.04.25", (2025, 4, 3)),
+        ("a.pdf", "Version 1.2.24", (2026, 5, 20)),
         ("a.pdf", "31/02/2025 is no day", (2026, 5, 20)),
     ],
 )

@@ -107,6 +107,37 @@ def test_further_categories_are_recorded_and_linked_only_on_request(home, start,
     assert not link.is_symlink()
 
 
+def test_links_follow_a_renamed_folder(home, start):
+    desk = start("threshold=0.2", "also_file=true")
+    home.drop("both.txt", text=text_about("Bills") + text_about("Travel"))
+    result = desk.sort()["both.txt"]
+    os.rename(home.archive / result.category, home.archive / "Renamed")
+    desk.sort()
+    assert (home.archive / result.also[0] / "both.txt").samefile(home.archive / "Renamed/both.txt")
+
+
+def test_no_link_is_put_in_a_folder_that_is_only_suggested(home, start):
+    desk = start(
+        "threshold=0.01", "also_file=true", "suggest_only=Travel", "adapt_neighbours=false"
+    )
+    home.drop("both.txt", text=3 * text_about("Bills") + text_about("Travel"))
+    result = desk.sort()["both.txt"]
+    assert (result.action, result.also[0]) == ("moved", "Travel")
+    assert not (home.archive / "Travel/both.txt").is_symlink()
+
+
+def test_a_category_is_excluded_below_a_year_too(home, start):
+    home.fill("2025/Old", "Music", 4)
+    home.drop("concert.txt", "Music")
+    assert "Old" not in dict(start("exclude=old").sort()["concert.txt"].ranking)
+
+
+def test_a_rule_makes_its_folder_below_the_existing_spelling(home, start):
+    home.drop("bill.txt", "Bills")
+    result = start('rules=[{name="*", folder="bills/Gas"}]').sort()["bill.txt"]
+    assert result.destination == str(home.archive / "Bills/Gas/bill.txt")
+
+
 def test_after_move_gets_names_as_plain_arguments(home, start):
     note = home.root / "note"
     script = f"import json, sys; json.dump(sys.argv[1:], open({str(note)!r}, 'w'))"

@@ -1,0 +1,36 @@
+"""Letting a batch of moves be finished, printed and announced before Ctrl-C takes effect."""
+
+import contextlib
+import signal
+from collections.abc import Iterator
+
+from sorterd.errors import StoppedError
+
+
+class Interruption:
+    def __init__(self) -> None:
+        self._asked = False
+
+    def check(self) -> None:
+        """A sorter's pulse."""
+        if self._asked:
+            raise StoppedError
+
+    @contextlib.contextmanager
+    def put_off(self) -> Iterator[None]:
+        """Until the next `check`, or a second Ctrl-C."""
+        before = signal.getsignal(signal.SIGINT)
+
+        def note(*_: object) -> None:
+            self._asked = True
+            signal.signal(signal.SIGINT, before)
+
+        if before is signal.default_int_handler:
+            signal.signal(signal.SIGINT, note)
+        try:
+            with contextlib.suppress(StoppedError):
+                yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+        if self._asked:
+            raise KeyboardInterrupt
