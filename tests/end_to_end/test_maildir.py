@@ -106,7 +106,7 @@ def test_an_inbox_that_turns_into_a_maildir_is_not_sorted_as_plain_files(home, t
         daemon.says("watching")
         message = Maildirs(home.inbox).put(None, mail_about("Bills"))
         index = home.drop("dovecot-uidlist", "Bills")
-        daemon.says("has become a Maildir")
+        daemon.says(" a Maildir")  # It has become one or, if the store was slow to open, is one.
         assert daemon.stop() == 0
     assert message.exists()
     assert index.exists()
