@@ -53,6 +53,6 @@ class Linear:
         return Linear(places, np.zeros((len(self.weights) + len(new), categories), np.float32))
 
     def only(self, kept_columns: Mask) -> "Linear":
-        places = np.append(self.places[:-1][kept_columns[: len(self.places) - 1]], np.int32(0))
-        rows, places = np.unique(places, return_inverse=True)
+        kept = np.append(self.places[:-1][kept_columns[: len(self.places) - 1]], np.int32(0))
+        rows, places = np.unique(kept, return_inverse=True)
         return Linear(places.astype(np.int32), self.weights[rows])
