@@ -9,12 +9,12 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.speed.measuring import SORTERD
+from sorterd.config.profile import SortingSettings
 from sorterd.journal import Journal
 from sorterd.journal.state import StateFolder
 
 _POLL_SECONDS = 0.001
 _BETWEEN_ARRIVALS_SECONDS = 0.2
-_RESCAN_SECONDS = 60
 
 
 @contextlib.contextmanager
@@ -77,7 +77,7 @@ def daemon(place, store, arrivals, idle_seconds):
 
 def _idle(pid, seconds):
     """From after the first rescan, which saves the folder stamps that were too fresh to trust."""
-    time.sleep(_RESCAN_SECONDS + 2)
+    time.sleep(SortingSettings().rescan_seconds + 2)
     cpu, written = _cpu_seconds(pid), _field(pid, "io", "wchar")
     time.sleep(seconds)
     yield "idle daemon: CPU %", f"{100 * (_cpu_seconds(pid) - cpu) / seconds:.3f}"
