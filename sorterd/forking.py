@@ -1,9 +1,15 @@
-"""Using the other cores for work in Python, by forking: the workers start with all that we have."""
+"""Using the other cores for work in Python, by forking: the workers start with all that we have.
 
+The standard library's pools feed their workers from threads, which take turns at the GIL with a
+caller that has work of its own. Here a task or a result waits in memory, and nobody serves it.
+"""
+
+import contextlib
 import os
+import pickle
 import signal
+import socket
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
@@ -16,7 +22,6 @@ Done = TypeVar("Done")
 
 _MOST_WORKERS = 4
 """More would only wait for the one process that writes the journal."""
-_function: Callable[[Any], Any]
 
 
 def cores() -> int:
@@ -41,38 +46,76 @@ def forked_map(
     `function` must not touch the journal or a connection, and no file lock may be held.
     `meanwhile` is called once the workers have started.
     """
-    from concurrent.futures import Future
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from multiprocessing import connection, get_context
 
-    workers = min(cores() - 1, _MOST_WORKERS)
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (function, os.getpid()))
-    try:
-        submitted = ((task, pool.submit(_call, task)) for task in tasks)
-        queue = deque(islice(submitted, ahead))
+    with contextlib.ExitStack() as stack:
+        todo, done = (stack.enter_context(contextlib.closing(_Queue())) for _ in range(2))
+        sentinels = []
+        for _ in range(min(cores() - 1, _MOST_WORKERS)):
+            arguments = function, todo, done, os.getpid()
+            worker = get_context("fork").Process(target=_work, args=arguments, daemon=True)
+            worker.start()
+            stack.callback(worker.kill)
+            sentinels.append(worker.sentinel)
+        submitted = map(todo.put, enumerate(tasks))
+        left = len(list(islice(submitted, ahead)))
         meanwhile()
-        while queue:
-            queue.extend(islice(submitted, 1))
-            for place in range(1, len(queue)):
-                if queue[0][1].done():
-                    break
-                task, future = queue[place]
-                if future.cancel():  # No worker has it yet, and the caller would only wait.
-                    queue[place] = task, Future()
-                    queue[place][1].set_result(function(task))
-            yield queue.popleft()[1].result()
-    except BrokenProcessPool as error:
-        raise SorterdError("a worker process was killed. Is there enough memory?") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+        results: dict[int, Done | Exception] = {}
+        number = 0
+        while left:
+            left += len(list(islice(submitted, 1))) - 1
+            while number not in results:
+                if finished := done.get(wait=False):
+                    results[finished[0]] = finished[1]
+                elif task := todo.get(wait=False):
+                    results[task[0]] = _attempt(function, task[1])
+                elif done.outlet not in connection.wait([done.outlet, *sentinels]):
+                    raise SorterdError("a worker process was killed. Is there enough memory?")
+            result = results.pop(number)
+            if isinstance(result, Exception):
+                raise result
+            yield result
+            number += 1
 
 
-def _adopt(function: Callable[[Any], Any], parent: int) -> None:
-    global _function
-    _function = function
+class _Queue:
+    """Each thing is pickled to a file in memory, so that `put` never waits for a reader."""
+
+    def __init__(self) -> None:
+        self._inlet, self.outlet = socket.socketpair(type=socket.SOCK_SEQPACKET)
+
+    def put(self, thing: tuple[int, Any]) -> None:
+        with open(os.memfd_create("sorterd"), "w+b") as file:
+            pickle.dump(thing, file, pickle.HIGHEST_PROTOCOL)
+            file.seek(0)
+            socket.send_fds(self._inlet, [b"."], [file.fileno()])
+
+    def get(self, wait: bool) -> Any:
+        """The oldest, or None."""
+        try:
+            # `socket.recv_fds` ignores its flags.
+            flags = 0 if wait else socket.MSG_DONTWAIT
+            _, [(_, _, descriptor)], _, _ = self.outlet.recvmsg(1, socket.CMSG_LEN(4), flags)
+        except BlockingIOError:
+            return None
+        with open(memoryview(descriptor).cast("i")[0], "rb") as file:
+            return pickle.load(file)
+
+    def close(self) -> None:
+        self._inlet.close()
+        self.outlet.close()
+
+
+def _work(function: Callable[[Any], Any], todo: _Queue, done: _Queue, parent: int) -> None:
     die_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    while True:
+        number, task = todo.get(wait=True)
+        done.put((number, _attempt(function, task)))
 
 
-def _call(task: Any) -> Any:
-    return _function(task)
+def _attempt(function: Callable[[Task], Done], task: Task) -> Done | Exception:
+    try:
+        return function(task)
+    except Exception as error:
+        return error

@@ -1,0 +1,58 @@
+import contextlib
+import itertools
+import multiprocessing
+import os
+import signal
+
+import pytest
+
+from sorterd import forking
+from sorterd.errors import SorterdError
+from sorterd.forking import forked_map
+from tests.home import until
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
+
+@pytest.fixture(autouse=True, params=[2, 5])
+def cores(request, monkeypatch):
+    monkeypatch.setattr(forking, "cores", lambda: request.param)
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 50])
+def test_results_come_in_order_whatever_their_size(count):
+    tasks = [bytes([number]) * (number % 3 * 2**20 + 1) for number in range(count)]
+    assert list(forked_map(bytes.hex, tasks, 4)) == [task.hex() for task in tasks]
+
+
+def test_workers_go_on_while_the_caller_is_busy(tmp_path):
+    def work(number):
+        (tmp_path / str(number)).touch()
+        return os.getpid(), bytes(2**21)
+
+    done = forked_map(work, range(8), 8, lambda: until(lambda: len(os.listdir(tmp_path)) == 8))
+    assert os.getpid() not in {pid for pid, _ in done}
+
+
+def test_an_error_comes_in_its_turn():
+    done = forked_map(int, ["1", "2", "three", "4"], 4)
+    assert [next(done), next(done)] == [1, 2]
+    with pytest.raises(ValueError, match="three"):
+        next(done)
+
+
+def test_a_killed_worker_is_an_error_and_not_a_wait(tmp_path):
+    def work(_):
+        (tmp_path / "taken").touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    with pytest.raises(SorterdError, match="was killed"):
+        list(forked_map(work, [0], 1, lambda: until((tmp_path / "taken").exists)))
+
+
+def test_a_map_that_is_left_has_taken_few_tasks_and_leaves_no_worker():
+    tasks, before = itertools.count(), set(multiprocessing.active_children())
+    with contextlib.closing(forked_map(abs, tasks, 4)) as done:
+        assert next(done) == 0
+    assert next(tasks) == 5
+    until(lambda: set(multiprocessing.active_children()) <= before)
