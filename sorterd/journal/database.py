@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from sorterd.terminal import short_path
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VARIABLES_AT_ONCE = 500
+_ROWS_AT_ONCE = 32
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 # SQLite's text must be UTF-8, so any other name goes in as a blob and is converted on the way
@@ -91,6 +93,13 @@ class Database:
         with self._explained():
             self._connection.executemany(sql, map(_storable, rows))
 
+    def add_rows(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run a statement that ends with `VALUES`. Each run opens the table and all its indexes."""
+        remaining = iter(rows)
+        while some := list(islice(remaining, _ROWS_AT_ONCE)):
+            places = f"({','.join('?' * len(some[0]))})"
+            self.rows(f"{sql} {','.join([places] * len(some))}", *chain.from_iterable(some))
+
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         self.rows("BEGIN IMMEDIATE")
@@ -130,6 +139,7 @@ class Database:
         for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             self.rows(f"PRAGMA {setting}")
         self.rows("PRAGMA secure_delete=ON")  # A deleted document's text must not linger.
+        self.rows("PRAGMA temp_store=MEMORY")  # Nor reach /tmp, in a statement's own journal.
         self.rows("PRAGMA journal_size_limit=8388608")
         self.rows("PRAGMA cache_size=-8192")  # KiB: enough for the indexes of a large batch.
         if version < len(MIGRATIONS):

@@ -1,9 +1,11 @@
 """What was read from each file, kept by content so that nothing is extracted twice."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from sorterd.documents import Document, Reading, Trouble
 from sorterd.journal.database import Database, JournalDamagedError
@@ -21,9 +23,9 @@ class Readings:
         self._database = database
 
     def save(self, readings: Mapping[bytes, Reading]) -> None:
-        self._database.for_each(
-            "REPLACE INTO readings VALUES (?, ?, ?)",
-            ((digest, found.trouble, _encode(found)) for digest, found in readings.items()),
+        self._database.add_rows(
+            "REPLACE INTO readings VALUES",
+            ((digest, found.trouble, _encoded(found)) for digest, found in readings.items()),
         )
 
     def get(self, digests: Iterable[bytes]) -> dict[bytes, Reading]:
@@ -74,10 +76,18 @@ class Readings:
         self._database.rows(f"DELETE FROM readings WHERE {_UNUSED}")
 
 
+def _encoded(reading: Reading) -> bytes:
+    """The same bytes from any process: msgspec omits a default only if it is the very object."""
+    kind = sys.intern(reading.document.kind)
+    if kind is not reading.document.kind:
+        reading = replace(reading, document=replace(reading.document, kind=kind))
+    return _encode(reading)
+
+
 def document_of(item: Item, reading: Reading, named: bool) -> Document:
     """What was read, with what only the item's place tells. Mail in a mailbox is not named."""
     document = reading.document
-    return msgspec.structs.replace(
+    return replace(
         document,
         name=item.key if named else "",
         date=item.date if document.date is None else document.date,
