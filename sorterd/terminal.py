@@ -10,6 +10,8 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\
 
 def printable(text: str, keep_lines: bool = False) -> str:
     """Spell out each character that a terminal or a log would act on."""
+    if text.isprintable():
+        return text
 
     def spell(match: re.Match[str]) -> str:
         character = match[0]

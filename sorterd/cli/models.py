@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sorterd.cli.context import complain
 from sorterd.errors import SorterdError
+from sorterd.numerics import import_numpy
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 def working_model(sorter: "Sorter") -> "Learner":
     """Up to date with the journal. A saved model that cannot be used is built again."""
+    import_numpy()
     from sorterd.model.storage import ModelError
 
     try:
@@ -29,5 +31,8 @@ def working_model(sorter: "Sorter") -> "Learner":
 
 def load_early(sorter: "Sorter") -> None:
     """While a scan is reading. Any trouble is left for `working_model` to find."""
+    import_numpy()
     with contextlib.suppress(SorterdError):
         sorter.learner.load()
+        if classifier := sorter.learner.model.classifier():
+            classifier.warm_up()

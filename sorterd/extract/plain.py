@@ -71,7 +71,7 @@ def read_html(markup: str, attempt: Attempt) -> Document:
 
 
 def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _xml_text(markup: re.Match[str]) -> str:

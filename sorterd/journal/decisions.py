@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ from sorterd.journal.database import Database
 
 Basis = Literal["model", "rule", "duplicate", "unreadable"]
 
+_encode_json = msgspec.json.Encoder(enc_hook=float).encode
 _encode_signals = msgspec.msgpack.Encoder(enc_hook=float).encode
 _decode_signals = msgspec.msgpack.Decoder(tuple[float, ...]).decode
 _HAS_OUTCOME = "(moved OR was_right IS NOT NULL)"
@@ -47,12 +49,9 @@ class Decisions:
         self._database = database
 
     def save(self, decisions: Iterable[Decision]) -> None:
-        self._database.for_each(
-            "REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (*d[:7], json.dumps([d.ranking, d.also]), _encode_signals(d.signals), *d[10:])
-                for d in decisions
-            ),
+        self._database.add_rows(
+            "REPLACE INTO decisions VALUES",
+            ((*d[:7], _details(d), _encode_signals(d.signals), *d[10:]) for d in decisions),
         )
 
     def get(self, items: Iterable[int]) -> dict[int, Decision]:
@@ -121,6 +120,17 @@ class Decisions:
             "(SELECT category FROM items WHERE id = item) IS NOT NULL",
             before,
         )
+
+
+def _details(decision: Decision) -> str:
+    """JSON. msgspec is far quicker at numbers, but only `json` takes a name that is not UTF-8."""
+    ranking = [(_as_json(category), score) for category, score in decision.ranking]
+    return _encode_json((ranking, list(map(_as_json, decision.also)))).decode()
+
+
+@lru_cache(maxsize=4096)
+def _as_json(name: str) -> msgspec.Raw:
+    return msgspec.Raw(json.dumps(name))
 
 
 def _truth(stored: int | None) -> bool | None:

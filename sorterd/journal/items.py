@@ -1,6 +1,9 @@
 """Items: each file or message that sorterd knows, where it is, and who put it there."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import compress
+from operator import attrgetter, ne
 from typing import Any, Literal, NamedTuple
 
 from sorterd.journal.database import Database
@@ -38,9 +41,6 @@ class Item(NamedTuple):
 
 
 _SELECT = f"SELECT {', '.join(f'items.{column}' for column in Item._fields)} FROM items"
-_INSERT = f"INSERT INTO items VALUES ({', '.join('?' * len(Item._fields))})"
-_DIGEST = Item._fields.index("digest")
-_REST = ", ".join(f"{column} = ?" for column in Item._fields[1:] if column != "digest")
 _IN_INBOX = "category IS NULL AND gone_at IS NULL"
 
 
@@ -50,18 +50,17 @@ class Items:
 
     def add(self, items: Iterable[Item]) -> None:
         """Insert these under new ids."""
-        self._database.for_each(_INSERT, ((None, *item[1:]) for item in items))
+        self._database.add_rows("INSERT INTO items VALUES", ((None, *item[1:]) for item in items))
 
-    def update(self, items: Sequence[Item]) -> None:
-        """SQLite rewrites the index of each column that is set, and the digests' is scattered."""
-        self._database.for_each(
-            f"UPDATE items SET {_REST} WHERE id = ?",
-            ((*item[1:_DIGEST], *item[_DIGEST + 1 :], item.id) for item in items),
-        )
-        self._database.for_each(
-            "UPDATE items SET digest = ?1 WHERE id = ?2 AND digest != ?1",
-            ((item.digest, item.id) for item in items),
-        )
+    def update(self, changes: Iterable[tuple[Item, Item]]) -> None:
+        """Set what differs from old to new. SQLite rewrites the index of any column that is set."""
+        alike: dict[tuple[str, ...], list[Item]] = defaultdict(list)
+        for old, new in changes:
+            alike[tuple(compress(Item._fields, map(ne, old, new)))].append(new)
+        alike.pop((), None)
+        for columns, items in alike.items():
+            sql = f"UPDATE items SET {' = ?, '.join(columns)} = ? WHERE id = ?"
+            self._database.for_each(sql, map(attrgetter(*columns, "id"), items))
 
     def get(self, ids: Iterable[int]) -> dict[int, Item]:
         return {item.id: item for item in self._among("id IN ({})", ids)}

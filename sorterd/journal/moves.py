@@ -36,9 +36,9 @@ class Moves:
         self._database = database
 
     def intend(self, intents: Iterable[Intent]) -> None:
-        self._database.for_each(
-            f"INSERT INTO moves VALUES (NULL, {'?, ' * 12}0)",
-            ((*intent[:4], *intent.source, *intent.target) for intent in intents),
+        self._database.add_rows(
+            "INSERT INTO moves VALUES",
+            ((None, *intent[:4], *intent.source, *intent.target, 0) for intent in intents),
         )
 
     def open(self) -> list[Intent]:

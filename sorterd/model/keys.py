@@ -22,8 +22,8 @@ class Words:
         encoded = [run.encode(errors="surrogatepass") for run in runs]
         self._bytes = b" ".join([b"", *encoded, b" " * 8])
         inside = np.frombuffer(self._bytes, np.uint8) != ord(" ")
-        edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
-        self._starts, self._ends = edges[::2], edges[1::2]
+        edges = np.flatnonzero(inside[1:] != inside[:-1])
+        self._starts, self._ends = edges[::2] + 1, edges[1::2] + 1
         sizes = np.fromiter(map(len, encoded), np.intp, len(encoded)) + 1
         self.run_ends: Positions = np.searchsorted(self._starts, np.cumsum(sizes))
         """How many words there are up to the end of each run."""
@@ -61,12 +61,23 @@ class Distinct(NamedTuple):
 
     @classmethod
     def of(cls, keys: Keys) -> "Distinct":
-        """As `np.unique`, whose stable sort for the first occurrences is five times as slow."""
-        order = np.argsort(keys)
-        ordered, inverse = keys[order], np.empty_like(order)
-        starts = np.flatnonzero(np.diff(ordered, prepend=~ordered[:1]) != 0)
+        """As `np.unique`, and many times as quick if the keys differ in their high bits.
+
+        A sort is far quicker than an argsort, so positions take the place of the low bits.
+        """
+        low = np.uint64((1 << len(keys).bit_length()) - 1)
+        packed = keys & ~low
+        packed |= np.arange(len(keys), dtype=np.uint64)
+        packed.sort()
+        order = (packed & low).astype(np.intp)
+        ordered = keys.take(order)
+        if (ordered[1:] < ordered[:-1]).any():
+            order = order[np.argsort(ordered, kind="stable")]
+            ordered = keys.take(order)
+        starts = np.flatnonzero(np.append(len(keys) > 0, ordered[1:] != ordered[:-1]))
+        inverse = np.empty_like(order)
         inverse[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
-        return cls(ordered[starts], np.minimum.reduceat(order, starts), inverse)
+        return cls(ordered[starts], order[starts], inverse)
 
 
 class Table(NamedTuple):
@@ -93,6 +104,11 @@ class Table(NamedTuple):
         kept = np.append(kept_columns, False)[self.columns]
         renumbered = np.cumsum(kept_columns, dtype=np.int32) - 1
         return Table(self.keys[kept], renumbered[self.columns[kept]])
+
+
+def spread(keys: Keys) -> Keys:
+    """One to one, since the factor is odd, and with high bits that depend on all the others."""
+    return keys * np.uint64(0x9E3779B97F4A7C15)
 
 
 def scrambled(numbers: NDArray[np.integer], salt: int = 0) -> Keys:

@@ -1,6 +1,5 @@
 """What a model keeps of its documents: enough to fit again, but not the texts."""
 
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from itertools import compress, islice
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32
 
 from sorterd.documents import Document
 from sorterd.model.counting import count_terms
@@ -153,4 +153,4 @@ def rows_of(
 
 def _checksums(texts: Iterable[str]) -> NDArray[np.int64]:
     encoded = (text.encode(errors="surrogatepass") for text in texts)
-    return np.fromiter(map(zlib.crc32, encoded), np.int64)
+    return np.fromiter(map(crc32, encoded), np.int64)

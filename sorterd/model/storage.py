@@ -4,16 +4,16 @@ import fcntl
 import mmap
 import os
 import stat
-import zlib
 from pathlib import Path
 
 import joblib
 import msgspec
+from zlib_ng.zlib_ng import crc32
 
 from sorterd.errors import SorterdError
 from sorterd.model.model import Model
 
-FORMAT = 3
+FORMAT = 4
 """Raise it whenever a class that is saved with the model changes its attributes."""
 
 _TRAILER_SIZE = 128
@@ -74,7 +74,7 @@ def _write(model: Model, path: Path) -> None:
         file.flush()
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as pickled:
             version = _scikit_learn_version() if pickled.find(b"sklearn.") >= 0 else None
-            trailer = _Trailer(FORMAT, zlib.crc32(pickled), version)
+            trailer = _Trailer(FORMAT, crc32(pickled), version)
         file.write(msgspec.json.encode(trailer).ljust(_TRAILER_SIZE))
         file.flush()
         os.fsync(file.fileno())
@@ -102,7 +102,7 @@ def _defect(descriptor: int) -> str | None:
     if trailer.scikit_learn and trailer.scikit_learn != _scikit_learn_version():
         return f"was saved with scikit-learn {trailer.scikit_learn}, not {_scikit_learn_version()}"
     with mmap.mmap(descriptor, size, access=mmap.ACCESS_READ) as pickled:
-        return None if zlib.crc32(pickled) == trailer.checksum else "is damaged: wrong checksum"
+        return None if crc32(pickled) == trailer.checksum else "is damaged: wrong checksum"
 
 
 def _scikit_learn_version() -> str:

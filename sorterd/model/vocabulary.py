@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from sorterd.documents import Document
-from sorterd.model.keys import ABSENT, Columns, Distinct, Keys, Table, Words
+from sorterd.model.keys import ABSENT, Columns, Distinct, Keys, Table, Words, spread
 from sorterd.model.languages import Analyser, detect_language
 from sorterd.model.matrices import Mask
 
@@ -63,7 +63,7 @@ class Vocabulary:
         Unknown terms get the next columns, in the order met, because a document that is mostly
         unknown words is unlike anything filed. They keep them only if it is to grow.
         """
-        keys, firsts, inverse = Distinct.of(words.keys())
+        keys, firsts, inverse = Distinct.of(spread(words.keys()))
         columns = self._words.find(keys)
         new = np.flatnonzero(columns == ABSENT)
         if len(new):
@@ -93,6 +93,6 @@ class Vocabulary:
         """None for a stop word. Addresses and the like stay as they are."""
         if self.language == "auto":
             return [None] * len(distinct_words)
-        stems = Analyser(self.language, self.stemmer).terms(distinct_words)
-        pairs = zip(distinct_words, stems, strict=True)
-        return [word if ":" in word else stem for word, stem in pairs]
+        plain = [word for word in distinct_words if ":" not in word]
+        stems = iter(Analyser(self.language, self.stemmer).terms(plain))
+        return [word if ":" in word else next(stems) for word in distinct_words]

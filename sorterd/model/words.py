@@ -46,6 +46,7 @@ class _Folding(dict[int, str]):
 
 
 _FOLDING = _Folding()
+_FOLDING_OF_ASCII = "".join(map(_FOLDING.__getitem__, range(128))).encode().ljust(256)
 
 
 def words(text: str) -> list[str]:
@@ -63,8 +64,10 @@ def spaced_words(text: str) -> str:
         text = _SOFT_HYPHEN.sub("", text).replace("\N{TRADE MARK SIGN}", " ")
         text = "".join([unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text)])
         text = text.replace("\N{HYPHEN}", "-")
-    text = _HYPHENATION.sub("", text).translate(_FOLDING)
-    return text if text.isascii() else _UNSPACED.sub(_pairs, text)
+    text = _HYPHENATION.sub("", text)
+    if text.isascii():
+        return text.encode().translate(_FOLDING_OF_ASCII).decode()
+    return _UNSPACED.sub(_pairs, text.translate(_FOLDING))
 
 
 def _pairs(found: re.Match[str]) -> str:

@@ -4,6 +4,8 @@ import contextlib
 import logging
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from sorterd.config.profile import ProfileSettings
 from sorterd.errors import SorterdError, StoppedError
 from sorterd.journal import Journal
@@ -33,7 +35,7 @@ class Aftermath:
                 continue
             if self._settings.also_file and result.also:
                 self._also_file(arrival, result.also)
-            results.append(result._replace(destination=self._store.locate(arrival)))
+            results.append(replace(result, destination=self._store.locate(arrival)))
         if self._settings.after_move:
             self._announce([result for result in results if result.destination])
         return results

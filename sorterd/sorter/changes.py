@@ -13,25 +13,24 @@ class Changes:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._now = time.time()
-        self._added: list[Item] = []
+        self._added: list[tuple[Entry, Content, str | None, State]] = []
         self._updated: dict[int, tuple[Item, Item]] = {}
         self._judged: list[tuple[int, str | None]] = []
         self._renamed: dict[str, str] = {}
 
     def add(self, entry: Entry, content: Content, category: str | None, state: State) -> None:
-        facts = content.digest, content.identity, content.date
-        self._added.append(Item(0, *entry, *facts, state, category, self._now))
+        self._added.append((entry, content, category, state))
 
     def follow(
         self, item: Item, entry: Entry, category: str | None, content: Content | None = None
     ) -> None:
         """It was renamed, flagged or edited, or its whole folder was renamed: nothing to learn."""
-        self._update(item, _placed(item, entry, category, content))
+        self._update(item, _placed(item, entry, category, content, item.state))
 
     def filed_by_sorterd(
         self, item: Item, entry: Entry, category: str | None, content: Content | None = None
     ) -> None:
-        self._update(item, _placed(item, entry, category, content)._replace(state="guess"))
+        self._update(item, _placed(item, entry, category, content, "guess"))
 
     def moved_by_user(
         self, item: Item, entry: Entry, category: str | None, content: Content | None = None
@@ -42,7 +41,7 @@ class Changes:
             state = "kept" if category is None else "label"
             if category is not None or item.state == "guess":
                 self._judged.append((item.id, category))
-        self._update(item, _placed(item, entry, category, content)._replace(state=state))
+        self._update(item, _placed(item, entry, category, content, state))
 
     def gone(self, item: Item, successor: Item | None = None) -> None:
         """`successor` is a later copy that the user made: the item was moved in two steps."""
@@ -70,16 +69,26 @@ class Changes:
         journal, pairs = self._journal, self._updated.values()
         lessons = {new.id for old, new in pairs if _lesson(old) != _lesson(new)}
         revision = 0
-        if lessons or self._judged or any(item.state == "label" for item in self._added):
+        if lessons or self._judged or any(added[-1] == "label" for added in self._added):
             revision = journal.facts.revise()
         fresh = [new for old, new in pairs if old.gone_at or old.digest != new.digest]
-        read = journal.readings.known(item.digest for item in self._added + fresh)
+        digests = [item.digest for item in fresh] + [added[1].digest for added in self._added]
+        read = journal.readings.known(digests)
         unread = {item.id: item.digest not in read for item in fresh}
         journal.items.add(
-            item._replace(
-                unread=item.digest not in read, taught=revision if item.state == "label" else 0
+            Item(
+                0,
+                *entry,
+                content.digest,
+                content.identity,
+                content.date,
+                state,
+                category,
+                self._now,
+                unread=content.digest not in read,
+                taught=revision if state == "label" else 0,
             )
-            for item in self._added
+            for entry, content, category, state in self._added
         )
         updated = [
             new._replace(
@@ -90,7 +99,7 @@ class Changes:
             else new
             for _, new in pairs
         ]
-        journal.items.update(updated)
+        journal.items.update(zip((old for old, _ in pairs), updated, strict=True))
         journal.decisions.rename_categories(self._renamed)
         journal.decisions.judge(self._judged, self._now)
         journal.readings.purge(
@@ -101,12 +110,14 @@ class Changes:
         self._updated[old.id] = old, new
 
 
-def _placed(item: Item, entry: Entry, category: str | None, content: Content | None) -> Item:
+def _placed(
+    item: Item, entry: Entry, category: str | None, content: Content | None, state: State
+) -> Item:
     facts = (content.digest, content.identity, content.date) if content else item[6:9]
     # An edit, or a new name, may make a held file clear.
     same = facts[0] == item.digest and entry.key == item.key
     considered = item.considered if same or entry.seen else -1
-    rest = item.state, category, item.added_at, None, item.unread, item.taught, considered
+    rest = state, category, item.added_at, None, item.unread, item.taught, considered
     return Item._make((item.id, *entry, *facts, *rest))
 
 

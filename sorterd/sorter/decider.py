@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import msgspec
+
 from sorterd.config.profile import ProfileSettings
 from sorterd.documents import Document, Reading, Trouble
 from sorterd.journal.decisions import Basis, Decision
@@ -27,23 +29,25 @@ class Twin(NamedTuple):
     """When it turned up, if it was the user who filed it."""
 
 
-class Case(NamedTuple):
+class Case(msgspec.Struct, frozen=True, gc=False):
     item: int
     reading: Reading
     """Its document has the item's name and date."""
     twin: Twin | None = None
 
 
-class Choice(NamedTuple):
+class Choice(msgspec.Struct, frozen=True, gc=False):
     action: Action
     path: str | None
     """The archive folder to move to."""
     decision: Decision
 
-    def result(self, location: str, destination: str | None = None) -> Result:
+    def result(
+        self, location: str, destination: str | None = None, repeated: bool = False
+    ) -> Result:
         d = self.decision
         opinion = d.category, d.confidence, d.ranking, d.also
-        return Result(location, self.action, d.reason, destination, *opinion)
+        return Result(location, self.action, d.reason, destination, *opinion, repeated)
 
     def held(self, reason: str) -> "Choice":
         return Choice("held", None, self.decision._replace(reason=reason))
@@ -98,6 +102,6 @@ class Decider:
 
     def _permitted(self, choice: Choice) -> Choice:
         patterns, category = self._settings.suggest_only, choice.decision.category
-        if covers(patterns, category, choice.path):
+        if patterns and covers(patterns, category, choice.path):
             return choice.held(f"{category} is suggest-only: {choice.decision.reason}")
         return choice

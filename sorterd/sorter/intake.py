@@ -5,6 +5,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from sorterd.documents import Reading, Trouble
 from sorterd.extract.settings import ReadSettings
 from sorterd.forking import can_fork, forked_map
@@ -67,7 +69,7 @@ class Intake:
                 size += len(reading.document.text)
             elif isinstance(content, Content) and content.data:
                 self._hand_over(content, self._name_of(entry))
-                content = content._replace(data=b"")
+                content = replace(content, data=b"")
             found[entry] = content
             if len(found) % _BATCH_ENTRIES == 0 or size >= _BATCH_CHARACTERS:
                 self._save(ready)
@@ -151,7 +153,7 @@ class Intake:
                 if extract:
                     reading = self.reader.read_if_simple(content.data, self._name_of(entry))
                 if reading or not extract:
-                    content = Content(content.digest, b"", content.date, content.identity)
+                    content = replace(content, data=b"")
             yield entry, content, reading
 
     def _name_of(self, entry: Entry) -> str:

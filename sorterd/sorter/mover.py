@@ -14,7 +14,7 @@ from sorterd.journal.items import Item
 from sorterd.journal.moves import Intent, Purpose, Spot
 from sorterd.sorter.changes import Changes
 from sorterd.sorter.survey import entry_of
-from sorterd.stores.base import Entry, Move, Refusal, Store, StoreError
+from sorterd.stores.base import Content, Entry, Move, Refusal, Store, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +59,10 @@ class Mover:
         """Make the moves, and record the decisions behind them and behind what is held."""
         journal = self._journal
         with self.locked():
-            planned = [each.item for each in relocations] + [item for item, _ in decided]
-            items = journal.items.get({item.id for item in planned})
-            valid = {item.id for item in planned if items.get(item.id, ())[:-1] == item[:-1]}
+            planned = {item.id: item for item, _ in decided}
+            planned |= {each.item.id: each.item for each in relocations}
+            items = journal.items.get(planned)
+            valid = {key for key, item in items.items() if item[:-1] == planned[key][:-1]}
             going = [each for each in relocations if each.item.id in valid]
             now = time.time()
             intents = [
@@ -76,7 +77,8 @@ class Mover:
                 if intents:
                     journal.odometer.advance()
                 # With no stamp, the next scan looks at the folder whatever becomes of the move.
-                journal.folders.save({each.folder._replace(stamp=None) for each in going})
+                folders = {each.folder for each in going}
+                journal.folders.save(folder._replace(stamp=None) for folder in folders)
             moves = [Move(entry_of(item), target, item.digest) for item, _, target in going]
             results = []
             if moves:
@@ -138,19 +140,19 @@ class Mover:
         changes = Changes(self._journal)
         filed, failed, doubtful = [], [], []
         for intent, result in zip(intents, results, strict=True):
-            item = items[intent.item]
+            item, copied = items[intent.item], None
             if isinstance(result, Entry) and result.fingerprint != item.fingerprint:
-                item = item._replace(identity=self._store.identity_of(result))
+                copied = Content(item.digest, b"", item.date, self._store.identity_of(result))
             if not isinstance(result, Entry):
                 failed.append(intent.item)
                 if intent.purpose == "file":
                     # A share can report an error for a move that it has made, or keep a copy.
                     doubtful.append((item.digest, intent.target[:2]))
             elif intent.purpose == "file":
-                changes.filed_by_sorterd(item, result, intent.category)
+                changes.filed_by_sorterd(item, result, intent.category, copied)
                 filed.append(intent.item)
             else:
-                changes.moved_by_user(item, result, intent.category)
+                changes.moved_by_user(item, result, intent.category, copied)
         with self._journal.transaction():
             changes.commit()
             self._journal.decisions.mark_moved(filed)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from sorterd.config.profile import ProfileSettings
-from sorterd.documents import Reading
+from sorterd.documents import Document, Reading
 from sorterd.errors import UsageError
 from sorterd.forking import can_fork, forked_map
 from sorterd.journal import Journal
@@ -29,12 +29,12 @@ if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
 _WORTH_FORKING = 4
-_BATCHES_AHEAD = 8
+_BATCHES_AHEAD = 12
 _SYNC_SECONDS = 300
 """A sync program shows a message in its new folder well before it takes it from the old one."""
 
 
-class Step(NamedTuple):
+class Step(msgspec.Struct, frozen=True, gc=False):
     item: Item
     result: Result
     """What will have happened, if all goes well."""
@@ -88,9 +88,15 @@ class Planner:
         documents = ([case.reading.document for case in batch.cases] for batch in to_rank)
         ranked: Iterator[list[Ranking]] = map(self.decider.rank, documents)
         if len(batches) >= _WORTH_FORKING and self._survives_forking and can_fork():
-            ranked = forked_map(self.decider.rank, documents, _BATCHES_AHEAD)
+            ranked = self._rank_on_every_core(documents)
         for rankings, batch in zip(ranked, gathered, strict=True):
             yield self._steps(batch, rankings)
+
+    def _rank_on_every_core(self, batches: Iterator[list[Document]]) -> Iterator[list[Ranking]]:
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1, "blas"):
+            yield from forked_map(self.decider.rank, batches, _BATCHES_AHEAD)
 
     def _gather(self, items: Sequence[Item]) -> _Batch:
         self._planned.update(item.id for item in items)
@@ -109,7 +115,7 @@ class Planner:
             choice = choices.get(item.id)
             if item.id in earlier:
                 held = Choice("held", None, earlier[item.id]).held(staying[item.id])
-                steps.append(Step(item, held.result(location)._replace(repeated=True)))
+                steps.append(Step(item, held.result(location, repeated=True)))
             elif choice is None:
                 steps.append(Step(item, Result(location, "waiting", "it is still being read")))
             elif (twin := twins.get(item.id)) and twin.labelled_at > item.added_at:
@@ -177,5 +183,5 @@ class Planner:
             else:
                 result = choice.result(location, self._store.locate(relocation.target))
                 return Step(item, result, choice.decision, relocation)
-        result = choice.result(location)._replace(repeated=item.considered >= 0)
+        result = choice.result(location, repeated=item.considered >= 0)
         return Step(item, result, choice.decision)

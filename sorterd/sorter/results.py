@@ -1,7 +1,10 @@
 """What a pass did with one item."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
 
 from sorterd.stores.base import Refusal
 from sorterd.terminal import short_path
@@ -9,7 +12,7 @@ from sorterd.terminal import short_path
 Action = Literal["moved", "held", "waiting", "failed"]
 
 
-class Result(NamedTuple):
+class Result(msgspec.Struct, frozen=True, gc=False):
     path: str
     action: Action
     reason: str
@@ -25,7 +28,7 @@ class Result(NamedTuple):
     def refused(self, refusal: Refusal) -> "Result":
         """The same item, after a move that did not happen."""
         action: Action = "waiting" if refusal.waiting else "failed"
-        return self._replace(action=action, reason=refusal.reason, destination=None)
+        return replace(self, action=action, reason=refusal.reason, destination=None)
 
     def describe(self, dry_run: bool = False) -> str:
         """One line for a person."""

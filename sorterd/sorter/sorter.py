@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
 BATCH = 256
-_LARGEST_BATCH = 1024
+_LARGEST_BATCH = 2048
 _QUICK_SECONDS = 0.25
 
 

@@ -9,6 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
+import msgspec
+
 from sorterd.errors import SorterdError
 
 
@@ -41,7 +43,7 @@ class Entry(NamedTuple):
     """A message that the user has read or flagged."""
 
 
-class Content(NamedTuple):
+class Content(msgspec.Struct, frozen=True, gc=False):
     digest: bytes
     """Equal for two copies of one document, in this store."""
     data: bytes

@@ -84,9 +84,11 @@ class FolderStore(Store):
                     if in_inbox:
                         found.append(Entry(folder, file.name, "", _UNFINISHED))
                 else:
-                    with contextlib.suppress(FileNotFoundError):
+                    try:
                         fingerprint = fingerprint_of(file.stat(follow_symlinks=False))
-                        found.append(Entry(folder, file.name, "", fingerprint))
+                    except FileNotFoundError:
+                        continue
+                    found.append(Entry(folder, file.name, "", fingerprint))
         if in_inbox:
             self._refuse_maildirs()  # Again, as it may have become one while it was listed.
         return found
@@ -272,7 +274,7 @@ class FolderStore(Store):
             objection = objection_to_moving(source, move.source.fingerprint)
             if objection:
                 return objection
-            move_file(source, target, move.source.fingerprint)
+            arrived_as = move_file(source, target, move.source.fingerprint)
         except FileExistsError:
             return Refusal("its new name has just been taken", waiting=True)
         except SourceChangedError:
@@ -281,7 +283,7 @@ class FolderStore(Store):
             return refusal_for(
                 error, f"it cannot be moved to {short_path(os.path.dirname(target))}"
             )
-        return self._arrived(move)
+        return move.target if arrived_as == move.target.fingerprint else self._arrived(move)
 
     def _settle(self, move: Move) -> Entry | None:
         source, target = self.locate(move.source), self.locate(move.target)
@@ -308,7 +310,8 @@ class FolderStore(Store):
 
     def _sync(self, moves: Sequence[Move]) -> None:
         try:
-            sync_directories(self._directory(entry.folder) for move in moves for entry in move[:2])
+            folders = {entry.folder for move in moves for entry in move[:2]}
+            sync_directories(map(self._directory, folders))
         except OSError as error:
             raise StoreError(f"moves could not be written to disk: {error.strerror}.") from error
 

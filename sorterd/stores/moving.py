@@ -23,10 +23,11 @@ class SourceChangedError(OSError):
     """The file was edited or replaced before it could be moved. It is still in its folder."""
 
 
-def move_file(source: str, target: str, fingerprint: str | None = None) -> None:
+def move_file(source: str, target: str, fingerprint: str | None = None) -> str | None:
     """Move a file, or raise `OSError` and leave it. The caller syncs the two directories.
 
     With a `fingerprint`, a file that has since been edited or replaced is left.
+    Gives its fingerprint at the target, if it has had to look there.
     """
     try:
         try:
@@ -36,12 +37,13 @@ def move_file(source: str, target: str, fingerprint: str | None = None) -> None:
                 raise
             _move_by_way_of_hidden_name(source, target, fingerprint)
         else:
-            _move_back_if_changed(source, target, fingerprint)
+            return _move_back_if_changed(source, target, fingerprint)
     except OSError as error:
         # Bind mounts and subvolumes give EXDEV even where st_dev is equal, so we try first.
         if error.errno != errno.EXDEV:
             raise
         _move_across_filesystems(source, target, fingerprint)
+    return None
 
 
 def settle_file(source: str, target: str, fingerprint: str | None = None) -> bool:
@@ -87,20 +89,22 @@ def sync_directories(paths: Iterable[str]) -> None:
                 raise
 
 
-def _require_unchanged(found: os.stat_result, fingerprint: str | None) -> None:
-    if fingerprint is not None and not same_size_and_time(fingerprint, fingerprint_of(found)):
+def _require_unchanged(path: str, fingerprint: str | None) -> str:
+    found = fingerprint_of(os.lstat(path))
+    if fingerprint is not None and not same_size_and_time(fingerprint, found):
         raise SourceChangedError("it has changed since it was read")
+    return found
 
 
-def _move_back_if_changed(source: str, target: str, fingerprint: str | None) -> None:
+def _move_back_if_changed(source: str, target: str, fingerprint: str | None) -> str | None:
     """A rename takes whatever has the name by then, so only afterwards can we know what it took."""
     try:
-        _require_unchanged(os.lstat(target), fingerprint)
+        return _require_unchanged(target, fingerprint)
     except SourceChangedError:
         renaming.put_back(target, source)
         raise
     except FileNotFoundError:
-        pass  # The user was quick to move it on.
+        return None  # The user was quick to move it on.
 
 
 def _move_by_way_of_hidden_name(source: str, target: str, fingerprint: str | None) -> None:
@@ -111,7 +115,7 @@ def _move_by_way_of_hidden_name(source: str, target: str, fingerprint: str | Non
 
 def _publish_taken(taken: str, source: str, target: str, fingerprint: str | None) -> None:
     try:
-        _require_unchanged(os.lstat(taken), fingerprint)
+        _require_unchanged(taken, fingerprint)
         renaming.publish(taken, target)
     except OSError:
         _remove_link(target, renaming.put_back(taken, source))
@@ -122,7 +126,7 @@ def _move_across_filesystems(source: str, target: str, fingerprint: str | None) 
     _, copy = renaming.hidden_names(source, target)
     try:
         _copy(source, copy)
-        _require_unchanged(os.lstat(source), fingerprint)
+        _require_unchanged(source, fingerprint)
         if not _same_bytes(source, copy):
             raise SourceChangedError("it changed while it was being copied")
         renaming.publish(copy, target)

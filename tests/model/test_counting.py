@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sorterd.documents import Document
 from sorterd.model.counting import count_terms
 from sorterd.model.fields import EDGE_WORDS, Field
-from sorterd.model.keys import Words
+from sorterd.model.keys import Distinct, Words
 from sorterd.model.languages import Analyser
 from sorterd.model.vocabulary import STOP_WORD, Vocabulary
 from sorterd.model.words import words
@@ -27,6 +27,13 @@ def test_words_have_the_same_key_only_if_they_are_the_same(runs):
     assert len(set(keys)) == len(set(flat)) == len(set(zip(keys, flat, strict=True)))
     assert found.at(np.arange(len(flat))) == flat
     assert np.diff(found.run_ends, prepend=0).tolist() == [len(run) for run in runs]
+
+
+@given(st.lists(st.builds(int.__or__, st.sampled_from([0, 2**40, 2**63]), st.integers(0, 9))))
+def test_distinct_keys_are_those_of_numpy_however_alike_their_high_bits(numbers):
+    keys = np.array(numbers, np.uint64)
+    expected = np.unique(keys, return_index=True, return_inverse=True)
+    assert [each.tolist() for each in Distinct.of(keys)] == [each.tolist() for each in expected]
 
 
 @given(st.lists(st.lists(TEXTS, max_size=4), max_size=3))

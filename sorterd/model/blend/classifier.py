@@ -104,6 +104,9 @@ class Blend(Classifier):
             scores += self._weights.neighbours * self._nearness(coordinates)
         return self._bounded(scores)
 
+    def warm_up(self) -> None:
+        _ = self._recent, self._weights.neighbours and len(self._window) and self._neighbours
+
     def contributions(self, row: Rows) -> tuple[Positions, Dense]:
         """The terms of one document, field by field, and what each adds to each category."""
         vector = self._vectors(row)

@@ -33,6 +33,9 @@ class Classifier(ABC):
     def fit(self, vectors: Vectors, labels: Labels) -> None:
         """Learn from one document or more. Each has a label at least; a category may have none."""
 
+    def warm_up(self) -> None:  # noqa: B027 - most have nothing to do
+        """Do now what would wait for the first document, so that forked processes share it."""
+
     def extend(self, vectors: Vectors, labels: Labels, known: int) -> None:
         """Take in new documents: the first `known` rows are those already fitted, unchanged.
 
