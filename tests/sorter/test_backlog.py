@@ -38,7 +38,7 @@ def test_a_backlog_is_filed_as_on_one_core(home):
     home.init()
     for number in range(1500):
         text = text_about((*TOPICS, "Music")[number % 4], f"new {number}")
-        (home.inbox / f"{number}.txt").write_text(text)
+        (home.inbox / f"new-{number}.txt").write_text(text)
     (home.inbox / "empty.txt").touch()
     (home.inbox / "broken.pdf").write_bytes(b"%PDF-1.4\nnothing\n%%EOF\n")
     forked = json_lines("sort", "--dry-run")
@@ -50,7 +50,7 @@ def test_a_backlog_is_filed_as_on_one_core(home):
     done = json_lines("sort")
     assert {each["path"]: each["destination"] for each in done if each["destination"]} == moved
     for source, target in moved.items():
-        number = int(os.path.basename(source).removesuffix(".txt"))
-        assert target == str(home.archive / TOPICS[number % 4] / f"{number}.txt")
+        number = int(os.path.basename(source).removeprefix("new-").removesuffix(".txt"))
+        assert target == str(home.archive / TOPICS[number % 4] / f"new-{number}.txt")
         assert os.path.exists(target)
         assert not os.path.exists(source)
