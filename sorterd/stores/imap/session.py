@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, ProtocolError
@@ -81,15 +80,3 @@ def examine(client: IMAPClient, folder: str) -> int:
     """Open a folder read-only, so that nothing in it can change, and give its UIDVALIDITY."""
     with declinable():
         return int(client.select_folder(folder, readonly=True)[b"UIDVALIDITY"])
-
-
-def status(client: IMAPClient, folder: str) -> dict[bytes, Any] | None:
-    """None if the folder does not exist or may not be opened."""
-    items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"]
-    if client.has_capability("CONDSTORE"):
-        items.append("HIGHESTMODSEQ")
-    try:
-        with declinable():
-            return dict(client.folder_status(folder, items))
-    except Declined:
-        return None

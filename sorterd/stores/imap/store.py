@@ -14,7 +14,8 @@ from sorterd.stores.imap.account import join_key, parse_archive, split_key
 from sorterd.stores.imap.fetching import BATCH_MESSAGES, fetch_some
 from sorterd.stores.imap.idle import IdleWatch
 from sorterd.stores.imap.login import Login
-from sorterd.stores.imap.session import Declined, Session, declinable, examine, status
+from sorterd.stores.imap.session import Declined, Session, declinable, examine
+from sorterd.stores.imap.statuses import Status, status, statuses
 from sorterd.stores.imap.transfer import Transfer
 from sorterd.stores.imap.tree import Tree
 from sorterd.stores.mail.messages import GONE
@@ -43,10 +44,10 @@ class ImapStore(Store):
         with self._session.client() as client:
             tree = self._tree = Tree(client, self._settings, self._root)
             paths = dict.fromkeys(tree.inboxes) | tree.archive
-            statuses = {name: status(client, name) for name in paths}
-            self._validities = Counter(s[b"UIDVALIDITY"] for s in statuses.values() if s)
+            counts = statuses(client, list(paths))
+            self._validities = Counter(s[b"UIDVALIDITY"] for s in counts.values() if s)
             return [
-                Folder(name, path, _stamp(client, name, statuses[name], is_inbox=path is None))
+                Folder(name, path, _stamp(client, name, counts[name], is_inbox=path is None))
                 for name, path in paths.items()
             ]
 
@@ -167,9 +168,7 @@ def _opens_as(client: IMAPClient, folder: str, validity: int) -> bool:
         return False
 
 
-def _stamp(
-    client: IMAPClient, folder: str, counts: dict[bytes, Any] | None, is_inbox: bool
-) -> str | None:
+def _stamp(client: IMAPClient, folder: str, counts: Status | None, is_inbox: bool) -> str | None:
     if counts is None:
         return None
     flags = counts.get(b"HIGHESTMODSEQ")

@@ -16,7 +16,8 @@ from imapclient.exceptions import IMAPClientReadOnlyError
 from sorterd.stores.base import FOLDER_GONE, Content, Entry, Move, Refusal
 from sorterd.stores.imap.account import join_key, split_key
 from sorterd.stores.imap.fetching import fetch_all
-from sorterd.stores.imap.session import Declined, declinable, examine, status
+from sorterd.stores.imap.session import Declined, declinable, examine
+from sorterd.stores.imap.statuses import status
 from sorterd.stores.mail.messages import GONE
 
 NO_SAFE_MOVE = Refusal(

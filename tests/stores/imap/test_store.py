@@ -7,6 +7,7 @@ from imapclient import DELETED, FLAGGED, SEEN
 from sorterd.errors import UsageError
 from sorterd.stores.base import Content, StoreError
 from sorterd.stores.imap import fetching
+from sorterd.stores.imap.statuses import status, statuses
 from sorterd.stores.imap.transfer import expand_uids
 from tests.dovecot import Dovecot
 from tests.stores.places import (
@@ -256,3 +257,20 @@ def test_a_server_without_idle_is_polled(wired):
     with closing(account.open(imap_poll_seconds=0.05).watch(lambda: wakes.append(1))):
         eventually(lambda: len(wakes) > 3)
     assert (len(wire.connections), wire.sent("IDLE")) == (1, [])
+
+
+@both_servers
+def test_statuses_asked_together_are_those_asked_one_by_one(wired):
+    account, wire = wired
+    plain = ["2024", "007", "Büro", "R&D", "Two words", *(f"Folder{n}" for n in range(120))]
+    awkward = ["NIL", 'Say "no"', "Back\\slash", "(1)", "[x]"]
+    for number, path in enumerate(plain + awkward):
+        account.make(path)
+        for _ in range(number % 3):
+            account.put(path, ONE)
+    names = ["INBOX", "Missing", *map(account.name, plain + awkward)]
+    alone = {name: status(account.client, name) for name in names}
+    assert statuses(account.client, names) == alone
+    assert [name for name in names if alone[name] is None] == ["Missing"]
+    account.open().folders()
+    assert len(wire.sent("STATUS")) <= 1 + len(plain) + 2 * len(awkward)
