@@ -91,8 +91,17 @@ def largest(values: NDArray[Any], count: int) -> Positions:
     return np.take_along_axis(chosen, order, axis=1)
 
 
+def _entries(matrix: Sparse, kept: Mask) -> Sparse:
+    at = np.flatnonzero(kept)
+    starts = np.searchsorted(at, matrix.indptr).astype(matrix.indptr.dtype)
+    return sparse.csr_array((matrix.data[at], matrix.indices[at], starts), matrix.shape)
+
+
 def inner_products(left: Sparse, right: Sparse) -> Dense:
     """left right', with the columns that many rows share multiplied as dense matrices."""
+    shared = np.zeros(max(left.shape[1], right.shape[1]), np.bool_)
+    shared[left.indices] = True
+    right = _entries(right, shared[right.indices])
     pair = one_below_another([left, right], max(left.shape[1], right.shape[1]))
     columns, places = np.unique(pair.indices, return_inverse=True)
     pair = sparse.csr_array((pair.data, places, pair.indptr), (pair.shape[0], len(columns)))

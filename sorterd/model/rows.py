@@ -48,7 +48,8 @@ class Rows:
     @cached_property
     def sizes(self) -> Positions:
         """How many documents each category has."""
-        return np.asarray(np.count_nonzero(self.labels, axis=0))
+        width = self.labels.shape[1]
+        return np.bincount(np.flatnonzero(self.labels) % max(width, 1), minlength=width)
 
     @cached_property
     def labelled(self) -> Mask:
@@ -75,9 +76,13 @@ class Rows:
         )
 
     def find(self, lessons: NDArray[np.int64]) -> Positions:
-        """The positions of the rows with these lessons."""
-        order = np.argsort(self.lessons)
-        return order[np.searchsorted(self.lessons, lessons, sorter=order)]
+        """The positions of the rows with these lessons; any position, for one it lacks."""
+        places = np.searchsorted(self.lessons[self._by_lesson], lessons)
+        return self._by_lesson.take(places, mode="clip")
+
+    @cached_property
+    def _by_lesson(self) -> Positions:
+        return np.argsort(self.lessons)
 
     def labels_among(self, categories: Sequence[str]) -> Mask:
         """The labels, with columns for these categories, which must include all of its own."""

@@ -79,15 +79,15 @@ class Blend(Classifier):
         self._take(vectors)
         rows, labelled = self._rows, np.flatnonzero(self._rows.labelled)
         self._categories = tuple(dict.fromkeys((*self._categories, *rows.categories)))
-        lessons = rows.lessons[labelled]
-        gone = ~np.isin(self._settled.lessons, lessons, assume_unique=True)
+        held = np.concatenate([self._settled.lessons, self._window.lessons])
+        places = rows.find(held)
+        there = (rows.lessons[places] == held) & rows.labelled[places]
+        gone, kept = ~there[: len(self._settled.lessons)], there[len(self._settled.lessons) :]
         if gone.any():
             withdrawn = before.at(before.find(self._settled.lessons[gone]))
             self._settle(self._settled.minus(gone, self._vectors(withdrawn)))
-        kept = np.isin(self._window.lessons, lessons)
         self._window = self._window.at(np.flatnonzero(kept))
-        held = np.concatenate([self._settled.lessons, self._window.lessons])
-        new = labelled[~np.isin(lessons, held, assume_unique=True)]
+        new = np.setdiff1d(labelled, places[there], assume_unique=True)
         new = new[rows.order_by_date(new)]
         if len(new) or gone.any() or not kept.all():
             for start in range(0, max(len(new), 1), _SLACK):
