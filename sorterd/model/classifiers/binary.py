@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import xlogy
@@ -17,6 +18,9 @@ from sorterd.progress import track
 Chances: TypeAlias = NDArray[np.floating[Any]]
 Judge: TypeAlias = Callable[[sparse.csc_array], Chances]
 """Scores documents, given as the columns of one category's dictionary. It can be pickled."""
+
+_WORTH_THREADS = 4000
+"""With fewer documents, too little of the work is done outside the GIL."""
 
 
 class InParts(Classifier):
@@ -77,11 +81,20 @@ class OneAgainstRest(InParts):
             return
         columns = sparse.csc_array(unit_rows(vectors))
         present = (columns > 0).astype(np.float32).T
-        for category in track(categories, "Learning categories"):
-            members = labels[:, category]
+
+        def learn(category: int) -> tuple[NDArray[np.intp], Judge] | None:
+            members = np.ascontiguousarray(labels[:, category])
             words = self._dictionary(present, members)
-            if len(words):
-                self.judges[category] = words, self.learn_judge(columns[:, words], members)
+            return (words, self.learn_judge(columns[:, words], members)) if len(words) else None
+
+        threads = -1 if len(labels) >= _WORTH_THREADS else 1
+        parallel = Parallel(threads, backend="threading", return_as="generator")
+        learned = track(
+            parallel(map(delayed(learn), categories)), "Learning categories", len(categories)
+        )
+        for judge, category in zip(learned, categories, strict=True):
+            if judge:
+                self.judges[category] = judge
 
     def _dictionary(self, present: sparse.csr_array, members: Labels) -> NDArray[np.intp]:
         """The words with the highest information gain for this category, best first."""

@@ -36,7 +36,7 @@ class ClassifierSettings:
     svm_cost: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
     """The C of equation 3.19."""
     svm_chunk: Annotated[int, Meta(ge=1)] | None = None
-    """Documents added to an SVM's training at a time. Unset: all if linear, 500 if polynomial."""
+    """Documents added to an SVM's training at a time. Unset: 2,000, or 500 if polynomial."""
     words_per_category: Annotated[int, Meta(ge=1)] | None = None
     """The size of each category's own dictionary, for trees, voting and rules."""
     pruning_confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.25

@@ -14,7 +14,7 @@ from sorterd.model.classifiers.binary import InParts, contested, lifted
 from sorterd.model.matrices import unit_rows
 from sorterd.progress import track
 
-KERNEL_CHUNK = 500
+CHUNKS = {"linear": 2000, "polynomial": 500}
 KERNEL_ROWS = 4096
 TOLERANCE = 0.01
 """How far from the margin, at 1, a document still counts as on it."""
@@ -55,8 +55,7 @@ class SupportVectorMachine(InParts):
         A chunk is the documents furthest inside the margin. Once none outside the working set is
         inside it, the solution is that of all documents together.
         """
-        everything = self.settings.kernel == "linear" and not self.settings.svm_chunk
-        chunk = len(members) if everything else self.settings.svm_chunk or KERNEL_CHUNK
+        chunk = self.settings.svm_chunk or CHUNKS[self.settings.kernel]
         working = np.zeros(len(members), bool)
         if machine is None:
             shuffled = np.random.default_rng(self.settings.seed).permutation(len(members))
