@@ -101,4 +101,5 @@ def _tidy(document: Document, attempt: Attempt) -> Document:
 
 def _storable(text: str) -> str:
     """Without NUL and lone surrogates, which SQLite and MessagePack do not take."""
-    return text.replace("\0", "").encode(errors="replace").decode()
+    text = text.replace("\0", "")
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -99,17 +99,17 @@ def _read_message(data: bytes, attempt: Attempt) -> Document:
 
 def _message(root: mime.PyLazyMimePart, attempt: Attempt) -> Document:
     headers = lower_names(root.headers)
-    return with_body(headers, _part_text(root, attempt), attempt)
+    return with_body(headers, _part_text(root, headers, attempt), attempt)
 
 
-def _part_text(part: mime.PyLazyMimePart, attempt: Attempt) -> str:
+def _part_text(part: mime.PyLazyMimePart, headers: Headers, attempt: Attempt) -> str:
     if not attempt.admits_part():
         return ""
     attempt.descend()
     try:
         if part.children:
             return _container_text(part, attempt)
-        return first_part([part.filename, _leaf_text(part, attempt)])
+        return first_part([part.filename, _leaf_text(part, headers, attempt)])
     except mime.DecodeError:
         attempt.note("a part of the message is damaged and was not read")
         return part.filename
@@ -123,14 +123,14 @@ def _container_text(part: mime.PyLazyMimePart, attempt: Attempt) -> str:
     if part.content_type == "multipart/encrypted":
         attempt.note(_ENCRYPTED.format("PGP"))
         return ""
-    texts = (_part_text(child, attempt) for child in part.children)
+    texts = (_part_text(child, lower_names(child.headers), attempt) for child in part.children)
     if part.content_type == "multipart/alternative":
         # The plain form is often only "see the HTML version"; the fullest one says it all.
         return max(texts, key=len)
     return first_part(texts)
 
 
-def _leaf_text(part: mime.PyLazyMimePart, attempt: Attempt) -> str:
+def _leaf_text(part: mime.PyLazyMimePart, headers: Headers, attempt: Attempt) -> str:
     media_type = part.content_type
     is_ornament = media_type.startswith("image/") and part.disposition != "attachment"
     if media_type.endswith(_SIGNATURES) or (is_ornament and part.content_id):
@@ -140,7 +140,7 @@ def _leaf_text(part: mime.PyLazyMimePart, attempt: Attempt) -> str:
         return smime_text(content, attempt)
     if part.filename or not media_type.startswith("text/"):
         return attempt.attachment(content, part.filename)
-    text = _decode(content, header(lower_names(part.headers), "content-type"))
+    text = _decode(content, header(headers, "content-type"))
     if media_type == "text/html":
         return quoted(plain.read_html(text, attempt))
     return plain.unix_lines(text)

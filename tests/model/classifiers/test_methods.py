@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from sorterd.model.classifiers import adaboost_mh, c45, cart, chaid, make_classifier
+from sorterd.model.classifiers import adaboost_mh, binary, c45, cart, chaid, make_classifier
 from sorterd.model.classifiers.binary import chance, lifted
 from sorterd.model.classifiers.ranged_tree import Node, Split
 from sorterd.model.classifiers.ranges import Ranges
@@ -192,3 +192,14 @@ def test_a_level_is_the_number_of_cuts_below_the_value(values):
     ranges = Ranges.fit(columns, 4)
     expected = (np.array(values)[:, :, None] > ranges.cuts).sum(axis=2)
     assert (ranges.levels(columns).toarray() == expected).all()
+
+
+@pytest.mark.parametrize("name", ["cart", "c45", "chaid", "bagging", "adaboost", "adaboost_mh"])
+def test_categories_learned_side_by_side_are_those_learned_in_turn(name, monkeypatch):
+    vectors = noisy(200)[0]
+    labels = np.column_stack([noisy(200, seed)[1] for seed in range(5)])
+    in_turn, side_by_side = made(name, rounds=5), made(name, rounds=5)
+    in_turn.fit(vectors, labels)
+    monkeypatch.setattr(binary, "_WORTH_THREADS", 0)
+    side_by_side.fit(vectors, labels)
+    assert np.array_equal(side_by_side.scores(vectors), in_turn.scores(vectors))
