@@ -10,6 +10,7 @@ import pickle
 import signal
 import socket
 import threading
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
@@ -118,4 +119,5 @@ def _attempt(function: Callable[[Task], Done], task: Task) -> Done | Exception:
     try:
         return function(task)
     except Exception as error:
+        error.add_note(traceback.format_exc())  # Its own traceback is not pickled.
         return error

@@ -37,8 +37,9 @@ def test_workers_go_on_while_the_caller_is_busy(tmp_path):
 def test_an_error_comes_in_its_turn():
     done = forked_map(int, ["1", "2", "three", "4"], 4)
     assert [next(done), next(done)] == [1, 2]
-    with pytest.raises(ValueError, match="three"):
+    with pytest.raises(ValueError, match="three") as raised:
         next(done)
+    assert "Traceback" in raised.value.__notes__[0]
 
 
 def test_a_killed_worker_is_an_error_and_not_a_wait(tmp_path):

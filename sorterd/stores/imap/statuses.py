@@ -38,7 +38,10 @@ def statuses(client: IMAPClient, folders: Sequence[str]) -> dict[str, Status | N
         for tag in [imap._command("STATUS", name, items) for name in some]:
             with contextlib.suppress(Declined), declinable():
                 imap._command_complete("STATUS", tag)
-    answers = dict(filter(None, map(_parse, imap.untagged_responses.pop("STATUS", []))))
+    # A server may volunteer a few items at any time.
+    wanted = {item.encode() for item in _items(client)}
+    told = filter(None, map(_parse, imap.untagged_responses.pop("STATUS", [])))
+    answers = {name: found for name, found in told if wanted <= found.keys()}
     return {name: answers.get(to_utf7(name)) or status(client, name) for name in folders}
 
 
@@ -52,7 +55,7 @@ def _parse(line: bytes | tuple[bytes, bytes]) -> tuple[str, Status] | None:
     """Cached, as most of an idle daemon's work would be to parse the same lines again."""
     with contextlib.suppress(ProtocolError, ValueError):
         match parse_response([line]):
-            case bytes() | int() as name, tuple(pairs) if b"UIDVALIDITY" in pairs:
+            case bytes() | int() as name, tuple(pairs):
                 spelling = name.decode() if isinstance(name, bytes) else str(name)
                 return spelling, dict(zip(pairs[::2], pairs[1::2], strict=True))
     return None

@@ -274,3 +274,19 @@ def test_statuses_asked_together_are_those_asked_one_by_one(wired):
     assert [name for name in names if alone[name] is None] == ["Missing"]
     account.open().folders()
     assert len(wire.sent("STATUS")) <= 1 + len(plain) + 2 * len(awkward)
+
+
+@pytest.mark.parametrize(
+    "line", [b"Bills (UIDVALIDITY 1 HIGHESTMODSEQ 6)", b"Bills (MESSAGES)", b"Bills (", b""]
+)
+def test_a_status_that_was_not_asked_for_is_passed_over(account, monkeypatch, line):
+    account.put("Bills", ONE)
+    client = account.client
+    expected, complete = status(client, "Bills"), client._imap._command_complete
+
+    def and_volunteer(*arguments):
+        complete(*arguments)
+        client._imap._append_untagged("STATUS", line)
+
+    monkeypatch.setattr(client._imap, "_command_complete", and_volunteer)
+    assert statuses(client, ["Bills"]) == {"Bills": expected}
