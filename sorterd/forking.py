@@ -11,6 +11,7 @@ import signal
 import socket
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
@@ -50,25 +51,25 @@ def forked_map(
     from multiprocessing import connection, get_context
 
     with contextlib.ExitStack() as stack:
-        todo, done = (stack.enter_context(contextlib.closing(_Queue())) for _ in range(2))
+        queued, done = (stack.enter_context(contextlib.closing(_Queue())) for _ in range(2))
         sentinels = []
         for _ in range(min(cores() - 1, _MOST_WORKERS)):
-            arguments = function, todo, done, os.getpid()
+            arguments = function, queued, done, os.getpid()
             worker = get_context("fork").Process(target=_work, args=arguments, daemon=True)
             worker.start()
             stack.callback(worker.kill)
             sentinels.append(worker.sentinel)
-        submitted = map(todo.put, enumerate(tasks))
-        left = len(list(islice(submitted, ahead)))
+        submitted = (queued.put(number, task) for number, task in enumerate(tasks))
+        owed = deque(islice(submitted, ahead))
         meanwhile()
         results: dict[int, Done | Exception] = {}
-        number = 0
-        while left:
-            left += len(list(islice(submitted, 1))) - 1
+        while owed:
+            owed.extend(islice(submitted, 1))
+            number = owed.popleft()
             while number not in results:
                 if finished := done.get(wait=False):
                     results[finished[0]] = finished[1]
-                elif task := todo.get(wait=False):
+                elif task := queued.get(wait=False):
                     results[task[0]] = _attempt(function, task[1])
                 elif done.outlet not in connection.wait([done.outlet, *sentinels]):
                     raise SorterdError("a worker process was killed. Is there enough memory?")
@@ -76,7 +77,6 @@ def forked_map(
             if isinstance(result, Exception):
                 raise result
             yield result
-            number += 1
 
 
 class _Queue:
@@ -85,14 +85,16 @@ class _Queue:
     def __init__(self) -> None:
         self._inlet, self.outlet = socket.socketpair(type=socket.SOCK_SEQPACKET)
 
-    def put(self, thing: tuple[int, Any]) -> None:
+    def put(self, number: int, thing: object) -> int:
+        """Gives the number back."""
         with open(os.memfd_create("sorterd"), "w+b") as file:
-            pickle.dump(thing, file, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((number, thing), file, pickle.HIGHEST_PROTOCOL)
             file.seek(0)
             socket.send_fds(self._inlet, [b"."], [file.fileno()])
+        return number
 
     def get(self, wait: bool) -> Any:
-        """The oldest, or None."""
+        """The oldest number and thing, or None."""
         try:
             # `socket.recv_fds` ignores its flags.
             flags = 0 if wait else socket.MSG_DONTWAIT
@@ -107,12 +109,12 @@ class _Queue:
         self.outlet.close()
 
 
-def _work(function: Callable[[Any], Any], todo: _Queue, done: _Queue, parent: int) -> None:
+def _work(function: Callable[[Any], Any], queued: _Queue, done: _Queue, parent: int) -> None:
     die_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     while True:
-        number, task = todo.get(wait=True)
-        done.put((number, _attempt(function, task)))
+        number, task = queued.get(wait=True)
+        done.put(number, _attempt(function, task))
 
 
 def _attempt(function: Callable[[Task], Done], task: Task) -> Done | Exception:

@@ -1,4 +1,4 @@
-"""Importing numpy without the parts that only its developers use."""
+"""Importing numpy without the parts that ranking never uses."""
 
 import importlib.util
 import sys

@@ -12,6 +12,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 Columns: TypeAlias = NDArray[np.int32]
 
 ABSENT = -2
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
@@ -107,13 +108,16 @@ class Table(NamedTuple):
 
 
 def spread(keys: Keys) -> Keys:
-    """One to one, since the factor is odd, and with high bits that depend on all the others."""
-    return keys * np.uint64(0x9E3779B97F4A7C15)
+    """One to one, since the factor is odd, and with high bits that depend on all the others.
+
+    `scrambled` would do too, but takes several passes, and this is done to every word of a text.
+    """
+    return keys * _GOLDEN_RATIO
 
 
 def scrambled(numbers: NDArray[np.integer], salt: int = 0) -> Keys:
     """The SplitMix64 finaliser."""
-    mixed = (numbers.astype(np.uint64) + np.uint64(1 + (salt << 32))) * 0x9E3779B97F4A7C15
+    mixed = (numbers.astype(np.uint64) + np.uint64(1 + (salt << 32))) * _GOLDEN_RATIO
     mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
     mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
     keys: Keys = mixed ^ (mixed >> 31)

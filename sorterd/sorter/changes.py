@@ -69,11 +69,11 @@ class Changes:
         journal, pairs = self._journal, self._updated.values()
         lessons = {new.id for old, new in pairs if _lesson(old) != _lesson(new)}
         revision = 0
-        if lessons or self._judged or any(added[-1] == "label" for added in self._added):
+        if lessons or self._judged or any(state == "label" for *_, state in self._added):
             revision = journal.facts.revise()
         fresh = [new for old, new in pairs if old.gone_at or old.digest != new.digest]
-        digests = [item.digest for item in fresh] + [added[1].digest for added in self._added]
-        read = journal.readings.known(digests)
+        contents = [content for _, content, _, _ in self._added]
+        read = journal.readings.known([c.digest for c in contents] + [i.digest for i in fresh])
         unread = {item.id: item.digest not in read for item in fresh}
         journal.items.add(
             Item(

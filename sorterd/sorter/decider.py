@@ -102,6 +102,6 @@ class Decider:
 
     def _permitted(self, choice: Choice) -> Choice:
         patterns, category = self._settings.suggest_only, choice.decision.category
-        if patterns and covers(patterns, category, choice.path):
+        if covers(patterns, category, choice.path):
             return choice.held(f"{category} is suggest-only: {choice.decision.reason}")
         return choice

@@ -7,7 +7,6 @@ import hashlib
 import os
 import stat
 import time
-from functools import partial
 
 from sorterd.stores.base import Content, Refusal
 from sorterd.stores.names import is_unfinished
@@ -32,7 +31,7 @@ class Settling:
         self._first_seen: dict[str, tuple[str, float]] = {}
 
     def objection(self, path: str, found: os.stat_result) -> Refusal | None:
-        if is_unfinished(path.rpartition("/")[2]):
+        if is_unfinished(os.path.basename(path)):
             return Refusal("its name is that of an unfinished or temporary file", waiting=True)
         if not found.st_size:
             return Refusal("it is empty", waiting=True)
@@ -110,9 +109,9 @@ def _objection(descriptor: int, found: os.stat_result, fingerprint: str) -> Refu
 def _content(descriptor: int, found: os.stat_result) -> Content | Refusal:
     if found.st_size > MAX_FILE_BYTES:
         return Refusal(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    data = b"".join(iter(partial(os.read, descriptor, max(found.st_size, 4096)), b""))
-    after = os.fstat(descriptor)
-    if (after.st_size, after.st_mtime_ns) != (found.st_size, found.st_mtime_ns):
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        data = file.readall()
+    if fingerprint_of(os.fstat(descriptor)) != fingerprint_of(found):
         return CHANGED
     digest = hashlib.sha256(data).digest()
     return Content(digest, data, found.st_mtime, _identity(descriptor, found))

@@ -25,4 +25,4 @@ def fingerprint_of(file: os.stat_result) -> str:
 
 def same_size_and_time(one: str, other: str) -> bool:
     """Of two fingerprints. A copy has another inode and, on some filesystems, so has a rename."""
-    return one == other or one.partition(":")[2] == other.partition(":")[2]
+    return one.partition(":")[2] == other.partition(":")[2]

@@ -99,13 +99,15 @@ class Blend(Classifier):
     def opinion(self, vectors: Described) -> Opinion:
         linear = self._linear(self._vectors(vectors.rows))[:, self._columns]
         scores = linear * self._weights.lift(self._rows.sizes)
-        if self._weights.neighbours and len(self._window):
+        if self._asks_neighbours:
             coordinates = vectors.features.coordinates(vectors.rows.counts)
             scores += self._weights.neighbours * self._nearness(coordinates)
         return self._bounded(scores)
 
     def warm_up(self) -> None:
-        _ = self._recent, self._weights.neighbours and len(self._window) and self._neighbours
+        _ = self._recent
+        if self._asks_neighbours:
+            _ = self._neighbours
 
     def contributions(self, row: Rows) -> tuple[Positions, Dense]:
         """The terms of one document, field by field, and what each adds to each category."""
@@ -131,6 +133,10 @@ class Blend(Classifier):
     def _weights(self) -> Weights:
         assert self.weights is not None
         return self.weights
+
+    @property
+    def _asks_neighbours(self) -> bool:
+        return bool(self._weights.neighbours and len(self._window))
 
     @property
     def _columns(self) -> list[int]:

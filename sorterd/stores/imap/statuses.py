@@ -32,14 +32,15 @@ def statuses(client: IMAPClient, folders: Sequence[str]) -> dict[str, Status | N
 
     Answers may come in any order. A folder that none of them plainly names is asked for alone.
     """
-    imap, items = client._imap, f"({' '.join(_items(client))})"
+    imap, items = client._imap, _items(client)
+    question = f"({' '.join(items)})"
     for start in range(0, len(folders), _ASKED_AT_ONCE):
         some = map(client._normalise_folder, folders[start : start + _ASKED_AT_ONCE])
-        for tag in [imap._command("STATUS", name, items) for name in some]:
+        for tag in [imap._command("STATUS", name, question) for name in some]:
             with contextlib.suppress(Declined), declinable():
                 imap._command_complete("STATUS", tag)
     # A server may volunteer a few items at any time.
-    wanted = {item.encode() for item in _items(client)}
+    wanted = {item.encode() for item in items}
     told = filter(None, map(_parse, imap.untagged_responses.pop("STATUS", [])))
     answers = {name: found for name, found in told if wanted <= found.keys()}
     return {name: answers.get(to_utf7(name)) or status(client, name) for name in folders}
