@@ -3,11 +3,13 @@
 import contextlib
 import os
 import re
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
+
+import apsw
 
 from sorterd.errors import SorterdError
 from sorterd.journal.schema import APPLICATION_ID, MIGRATIONS
@@ -16,14 +18,9 @@ from sorterd.terminal import short_path
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VARIABLES_AT_ONCE = 500
 _ROWS_AT_ONCE = 32
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-# SQLite's text must be UTF-8, so any other name goes in as a blob and is converted on the way
-# out. The sqlite3 module turns an empty value into None when it converts, hence the stand-in.
-_EMPTY = b"\xff"
-sqlite3.register_converter(
-    "NAME", lambda stored: "" if stored == _EMPTY else stored.decode("utf-8", "surrogatepass")
-)
+_PATIENCE_MILLISECONDS = 60_000
+# A URI can spell a path that is not UTF-8.
+_OPEN = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
 
 
 class JournalError(SorterdError):
@@ -49,13 +46,8 @@ class Database:
         elif not path.is_file() or not path.stat().st_size:
             raise JournalDamagedError(path, "is missing or empty")
         with self._explained():
-            self._connection = sqlite3.connect(
-                path,
-                timeout=60,
-                isolation_level=None,
-                check_same_thread=False,
-                detect_types=sqlite3.PARSE_DECLTYPES,
-            )
+            self._connection = apsw.Connection(path.absolute().as_uri(), _OPEN)
+        self._connection.set_busy_timeout(_PATIENCE_MILLISECONDS)
         self._file = path.stat()
         try:
             self._prepare(create)
@@ -74,7 +66,7 @@ class Database:
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
-            return self._connection.execute(sql, _storable(values)).fetchall()
+            return _rows_of(self._execute(sql, values))
 
     def value(self, sql: str, *values: object) -> Any:
         found = self.rows(sql, *values)
@@ -91,7 +83,8 @@ class Database:
 
     def for_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self._explained():
-            self._connection.executemany(sql, map(_storable, rows))
+            for values in rows:
+                self._execute(sql, values)
 
     def add_rows(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement that ends with `VALUES`. Each run opens the table and all its indexes."""
@@ -107,11 +100,12 @@ class Database:
             yield
             self.rows("COMMIT")
         finally:
-            self._connection.rollback()
+            if self._connection.in_transaction:
+                self.rows("ROLLBACK")
 
     def copy_tables(self, source: Path, leave_out: str) -> None:
         """Fill this empty database from one moment of another."""
-        self.rows("ATTACH CAST(? AS TEXT) AS source", os.fsencode(source))
+        self.rows("ATTACH ? AS source", source.absolute().as_uri())
         tables = self.rows(
             "SELECT name FROM main.sqlite_schema WHERE type = 'table' ORDER BY rowid"
         )
@@ -149,31 +143,51 @@ class Database:
         with self.transaction():
             # Asked again, since another process may have got here first.
             for migration in MIGRATIONS[self.value("PRAGMA user_version") :]:
-                for statement in migration.split(";"):
-                    self.rows(statement)
+                self.rows(migration)
             self.rows(f"PRAGMA user_version={len(MIGRATIONS)}")
             self.rows(f"PRAGMA application_id={APPLICATION_ID}")
+
+    def _execute(self, sql: str, values: Sequence[Any]) -> apsw.Cursor:
+        try:
+            return self._connection.execute(sql, values)
+        except UnicodeEncodeError:  # In binding the values, so nothing has been done.
+            return self._connection.execute(sql, [_storable(value) for value in values])
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
-                raise JournalDamagedError(self.path, f"is damaged ({error})") from error
-            if isinstance(error, sqlite3.OperationalError):
-                raise JournalError(
-                    f"the journal {short_path(self.path)} cannot be used: {error}."
-                ) from error
-            raise
+        except (apsw.CorruptError, apsw.NotADBError) as error:
+            raise JournalDamagedError(self.path, f"is damaged ({error})") from error
+        except UnicodeDecodeError as error:
+            raise JournalDamagedError(self.path, "holds damaged text") from error
+        except apsw.ConstraintError:
+            raise  # Our own fault, and not the file's.
+        except apsw.Error as error:
+            raise JournalError(
+                f"the journal {short_path(self.path)} cannot be used: {error}."
+            ) from error
 
 
-def _storable(values: Sequence[object]) -> list[object]:
-    return [
-        value if type(value) is not str or (value and value.isascii()) else _name(value)
-        for value in values
-    ]
+def _storable(value: object) -> object:
+    """SQLite's text must be UTF-8, so any other name goes in as a blob."""
+    if isinstance(value, str) and _SURROGATE.search(value):
+        return value.encode(errors="surrogatepass")
+    return value
 
 
-def _name(text: str) -> str | bytes:
-    return text.encode("utf-8", "surrogatepass") if _SURROGATE.search(text) else text or _EMPTY
+def _rows_of(cursor: apsw.Cursor) -> list[Any]:
+    """With each blob in a column of names as the name that it stands for."""
+    try:
+        columns = cursor.get_description()
+    except apsw.ExecutionCompleteError:
+        return []
+    rows: list[Any] = cursor.fetchall()
+    for at, (_, declared) in enumerate(columns):
+        if declared == "NAME TEXT" and bytes in map(type, map(itemgetter(at), rows)):
+            rows = [(*row[:at], _name(row[at]), *row[at + 1 :]) for row in rows]
+    return rows
+
+
+def _name(stored: str | bytes | None) -> str | None:
+    return stored.decode(errors="surrogatepass") if isinstance(stored, bytes) else stored

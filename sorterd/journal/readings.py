@@ -23,8 +23,9 @@ class Readings:
         self._database = database
 
     def save(self, readings: Mapping[bytes, Reading]) -> None:
+        """Those that are known stay as they are."""
         self._database.add_rows(
-            "REPLACE INTO readings VALUES",
+            "INSERT OR IGNORE INTO readings VALUES",
             ((digest, found.trouble, _encoded(found)) for digest, found in readings.items()),
         )
 

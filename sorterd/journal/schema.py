@@ -2,7 +2,7 @@
 
 Never edit a migration that has been released: add one.
 
-A column of type `NAME` may be empty, or hold a name that is not UTF-8 (see `database.py`).
+A column of type `NAME` may hold a name that is not UTF-8, as a blob (see `database.py`).
 """
 
 APPLICATION_ID = 0x534F5254  # "SORT"
@@ -82,4 +82,16 @@ MIGRATIONS = [
     CREATE INDEX moves_by_item ON moves (item);
     CREATE INDEX moves_intended ON moves (id) WHERE NOT done;
     """,
+    # Format 1 kept an empty name as the byte FF.
+    "".join(
+        f"UPDATE {table} SET {column} = '' WHERE {column} = x'ff';"
+        for table, columns in {
+            "folders": "name path category stamp",
+            "items": "folder key name fingerprint identity category",
+            "decisions": "category reason",
+            "moves": "category source_folder source_key source_name source_fingerprint "
+            "target_folder target_key target_name target_fingerprint",
+        }.items()
+        for column in columns.split()
+    ),
 ]

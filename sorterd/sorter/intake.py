@@ -167,8 +167,7 @@ class Intake:
 
     def _save(self, ready: dict[bytes, Reading]) -> None:
         done = {digest: job.result() for digest, job in self._pending.items() if job.done()}
-        known = self._journal.readings.known(ready)
-        ready = {digest: found for digest, found in ready.items() if digest not in known} | done
+        ready |= done
         if not ready:
             return
         journal = self._journal

@@ -4,8 +4,8 @@ import contextlib
 import errno
 import itertools
 import os
-import sqlite3
 
+import apsw
 import pytest
 
 from sorterd.errors import SorterdError
@@ -87,13 +87,13 @@ def test_death_and_then_the_folder_is_renamed(bench):
 
 def failing_with(number):
     def strike(step):
-        raise sqlite3.OperationalError("disk I/O error") if step == "commit" else error(number)
+        raise apsw.IOError("disk I/O error") if step == "commit" else error(number)
 
     return strike
 
 
 def sort_despite(bench, steps):
-    with contextlib.suppress(SorterdError, sqlite3.OperationalError), steps:
+    with contextlib.suppress(SorterdError, apsw.IOError), steps:
         bench.sort()
 
 

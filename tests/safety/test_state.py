@@ -4,10 +4,10 @@ import contextlib
 import os
 import random
 import shutil
-import sqlite3
 import time
 from unittest.mock import patch
 
+import apsw
 import pytest
 
 from sorterd.cli.models import working_model
@@ -158,7 +158,7 @@ def test_a_damaged_backup_does_not_replace_the_journal(bench):
 
 def test_state_from_a_newer_version_is_refused_untouched(bench):
     state = bench.profile.state
-    with contextlib.closing(sqlite3.connect(state.journal)) as database:
+    with contextlib.closing(apsw.Connection(str(state.journal))) as database:
         database.execute("PRAGMA user_version=999")
     waiting = bench.drop()
     before = {path: path.read_bytes() for path in state.root.rglob("*") if path.is_file()}

@@ -1,0 +1,63 @@
+import contextlib
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sorterd.journal.database import Database, JournalDamagedError
+from sorterd.journal.folders import Folders, KnownFolder
+
+NAMES = ["plain", "", "Gebühr", os.fsdecode(b"Geb\xfchr"), os.fsdecode(b"\xff"), "\ud800", "007"]
+
+
+@pytest.fixture
+def database(tmp_path):
+    with contextlib.closing(Database(tmp_path / "journal", create=True)) as database:
+        yield database
+
+
+def test_any_name_comes_back_as_it_went_in(database):
+    folders = {name: KnownFolder(name, name, None, "stamp") for name in NAMES}
+    Folders(database).save(folders.values())
+    assert Folders(database).all() == folders
+    for name in NAMES:
+        assert database.rows("SELECT path FROM folders WHERE name = ?", name) == [(name,)]
+
+
+def test_rows_are_added_once_though_a_late_one_is_not_utf8(database):
+    database.add_rows("INSERT INTO folders VALUES", [(name, None, None, None) for name in NAMES])
+    assert sorted(Folders(database).all()) == sorted(NAMES)
+
+
+@pytest.mark.parametrize("name", ["what?mode=ro", "100%41 #1", os.fsdecode(b"Geb\xfchr")])
+def test_it_opens_and_is_copied_under_any_path(tmp_path, name):
+    first, second = tmp_path / name / "first", tmp_path / name / "second"
+    first.parent.mkdir()
+    with contextlib.closing(Database(first, create=True)) as database:
+        database.rows("INSERT INTO facts VALUES ('a', '1')")
+    with contextlib.closing(Database(second, create=True)) as copy:
+        copy.copy_tables(first, leave_out="readings")
+        assert copy.rows("SELECT * FROM facts") == [("a", "1")]
+    assert sorted(tmp_path.rglob("*")) == [first.parent, first, second]
+
+
+def test_a_failed_transaction_leaves_nothing(database):
+    with pytest.raises(KeyboardInterrupt), database.transaction():
+        database.rows("INSERT INTO facts VALUES ('a', '1')")
+        raise KeyboardInterrupt
+    with database.transaction():
+        assert not database.rows("SELECT * FROM facts")
+
+
+def test_text_that_is_not_utf8_is_damage(database):
+    database.rows("INSERT INTO facts VALUES ('a', CAST(x'fc' AS TEXT))")
+    with pytest.raises(JournalDamagedError):
+        database.rows("SELECT * FROM facts")
+
+
+def test_the_empty_names_of_format_1_are_still_empty(tmp_path):
+    (old,) = Path(__file__).parents[1].glob("safety/states/1/**/journal.sqlite")
+    with contextlib.closing(Database(Path(shutil.copy(old, tmp_path)))) as database:
+        assert set(database.rows("SELECT name FROM items")) == {("",)}
+        assert set(database.rows("SELECT source_name, target_name FROM moves")) == {("", "")}
