@@ -1,10 +1,17 @@
 """Errors that are shown to the user as one line: the thing, the cause and the way out."""
 
+from os import PathLike
+from typing import Any
+
 
 class SorterdError(Exception):
     """Something failed."""
 
     exit_status = 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that any of them can come from another process, whatever its `__init__` takes."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class StoppedError(Exception):
@@ -15,3 +22,11 @@ class UsageError(SorterdError):
     """The command line or the config is wrong."""
 
     exit_status = 2
+
+
+class ModelError(SorterdError):
+    """The saved model cannot be used. It is only a cache, so it can be built again."""
+
+    def __init__(self, path: PathLike[str], cause: str) -> None:
+        self.cause = f"the model {path} {cause}"
+        super().__init__(f"{self.cause}. `sorterd train --full` builds it again.")

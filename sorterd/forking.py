@@ -5,16 +5,17 @@ caller that has work of its own. Here a task or a result waits in memory, and no
 """
 
 import contextlib
+import itertools
 import os
 import pickle
+import select
 import signal
 import socket
 import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from sorterd.errors import SorterdError
 from sorterd.lifetime import die_with
@@ -37,46 +38,131 @@ def can_fork() -> bool:
     return cores() > 1 and threading.active_count() == 1
 
 
+def spare_cores() -> int:
+    return min(cores() - 1, _MOST_WORKERS)
+
+
 def forked_map(
     function: Callable[[Task], Done],
     tasks: Iterable[Task],
     ahead: int,
     meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Done]:
-    """`map`, with workers keeping up to `ahead` tasks in front of the caller, who helps if idle.
+    """`map` on every core. The caller's joins in after it has called `meanwhile`."""
+    with contextlib.closing(Workers(function)) as workers:
+        workers.fork(spare_cores())
+        yield from workers.map(tasks, ahead, meanwhile)
 
-    `function` must not touch the journal or a connection, and no file lock may be held.
-    `meanwhile` is called once the workers have started.
-    """
-    from multiprocessing import connection, get_context
 
-    with contextlib.ExitStack() as stack:
-        queued, done = (stack.enter_context(contextlib.closing(_Queue())) for _ in range(2))
-        sentinels = []
-        for _ in range(min(cores() - 1, _MOST_WORKERS)):
-            arguments = function, queued, done, os.getpid()
-            worker = get_context("fork").Process(target=_work, args=arguments, daemon=True)
-            worker.start()
-            stack.callback(worker.kill)
-            sentinels.append(worker.sentinel)
-        submitted = (queued.put(number, task) for number, task in enumerate(tasks))
-        owed = deque(islice(submitted, ahead))
-        meanwhile()
+class Workers(Generic[Task, Done]):
+    """Processes that take tasks from one queue. A worker may `fork` more, with all that it has."""
+
+    def __init__(self, function: Callable[[Task], Done]) -> None:
+        self._function = function
+        self._queued, self._done = _Queue(), _Queue()
+        self._numbers = itertools.count()
+        self._children: dict[int, int] = {}
+        """Process ids, by a pipe that closes when the process ends."""
+        self.is_ahead = True
+        """Whether `map` can give its next result at once."""
+
+    def fork(self, count: int, first: Callable[[], object] = lambda: None) -> None:
+        """Each calls `first`. None may use a connection of ours, and no file lock may be held."""
+        parent = os.getpid()
+        for _ in range(count):
+            ended, alive = os.pipe()
+            # Until it has its own handlers, a signal would unwind the child through our callers.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+            try:
+                self._children[ended] = os.fork() or self._work(parent, first)
+            finally:
+                os.close(alive)
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def submit(self, task: Task) -> int:
+        """Gives its number. Outside `map`, whatever comes of it is dropped."""
+        return self._queued.put(next(self._numbers), task)
+
+    def map(
+        self, tasks: Iterable[Task], ahead: int, help_after: Callable[[], object] | None = None
+    ) -> Iterator[Done]:
+        """With the workers up to `ahead` tasks in front of the caller, who may help if idle."""
+        submitted = map(self.submit, tasks)
+        owed = deque(itertools.islice(submitted, ahead))
+        if help_after:
+            help_after()
         results: dict[int, Done | Exception] = {}
         while owed:
-            owed.extend(islice(submitted, 1))
+            owed.extend(itertools.islice(submitted, 1))
             number = owed.popleft()
+            results.update(iter(self._done.get, None))
             while number not in results:
-                if finished := done.get(wait=False):
-                    results[finished[0]] = finished[1]
-                elif task := queued.get(wait=False):
-                    results[task[0]] = _attempt(function, task[1])
-                elif done.outlet not in connection.wait([done.outlet, *sentinels]):
-                    raise SorterdError("a worker process was killed. Is there enough memory?")
+                if help_after and (task := self._queued.get()):
+                    results[task[0]] = self._attempt(task[1])
+                else:
+                    self._wait_for(self._done)
+                results.update(iter(self._done.get, None))
             result = results.pop(number)
             if isinstance(result, Exception):
                 raise result
+            self.is_ahead = not owed or owed[0] in results
             yield result
+
+    def dismiss(self) -> None:
+        """Have them end, and do not wait: a large process takes a while to."""
+        for child in self._children.values():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(child, signal.SIGTERM)
+
+    def close(self) -> None:
+        self._end_children()
+        self._queued.close()
+        self._done.close()
+
+    def _work(self, parent: int, first: Callable[[], object]) -> NoReturn:
+        try:
+            self._children = {}
+            die_with(parent)
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            signal.signal(signal.SIGTERM, self._leave)
+            signal.pthread_sigmask(signal.SIG_SETMASK, ())
+            first()
+            while True:
+                if task := self._queued.get():
+                    self._done.put(task[0], self._attempt(task[1]))
+                else:
+                    self._wait_for(self._queued)
+        finally:
+            self._leave()
+
+    def _attempt(self, task: Task) -> Done | Exception:
+        try:
+            return self._function(task)
+        except Exception as error:
+            error.add_note(traceback.format_exc())  # Its own traceback is not pickled.
+            return error
+
+    def _wait_for(self, queue: "_Queue") -> None:
+        poll = select.poll()
+        for descriptor in (queue.outlet.fileno(), *self._children):
+            poll.register(descriptor, select.POLLIN)
+        if any(descriptor in self._children for descriptor, _ in poll.poll()):
+            raise SorterdError("a worker process was killed. Is there enough memory?")
+
+    def _leave(self, *_: object) -> NoReturn:
+        try:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            self._end_children()
+        finally:
+            os._exit(0)
+
+    def _end_children(self) -> None:
+        self.dismiss()
+        children, self._children = self._children, {}
+        for ended, child in children.items():
+            os.close(ended)
+            with contextlib.suppress(ChildProcessError):  # Where SIGCHLD is ignored.
+                os.waitpid(child, 0)
 
 
 class _Queue:
@@ -93,11 +179,11 @@ class _Queue:
             socket.send_fds(self._inlet, [b"."], [file.fileno()])
         return number
 
-    def get(self, wait: bool) -> Any:
+    def get(self) -> Any:
         """The oldest number and thing, or None."""
         try:
             # `socket.recv_fds` ignores its flags.
-            flags = 0 if wait else socket.MSG_DONTWAIT
+            flags = socket.MSG_DONTWAIT
             _, [(_, _, descriptor)], _, _ = self.outlet.recvmsg(1, socket.CMSG_LEN(4), flags)
         except BlockingIOError:
             return None
@@ -107,19 +193,3 @@ class _Queue:
     def close(self) -> None:
         self._inlet.close()
         self.outlet.close()
-
-
-def _work(function: Callable[[Any], Any], queued: _Queue, done: _Queue, parent: int) -> None:
-    die_with(parent)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    while True:
-        number, task = queued.get(wait=True)
-        done.put(number, _attempt(function, task))
-
-
-def _attempt(function: Callable[[Task], Done], task: Task) -> Done | Exception:
-    try:
-        return function(task)
-    except Exception as error:
-        error.add_note(traceback.format_exc())  # Its own traceback is not pickled.
-        return error

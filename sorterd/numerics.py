@@ -1,9 +1,12 @@
-"""Importing numpy without the parts that ranking never uses."""
+"""Setting a process up for numpy."""
 
+import ctypes
 import importlib.util
 import sys
 
 _UNUSED = ("f2py", "testing", "polynomial")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
 
 
 def import_numpy() -> None:
@@ -21,3 +24,10 @@ def import_numpy() -> None:
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         setattr(numpy, name, module)
+
+
+def reuse_freed_memory() -> None:
+    """glibc gives large blocks back at once, so each batch's arrays would be paged in anew."""
+    if _mallopt:
+        _mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)  # The most that it accepts.
+        _mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)

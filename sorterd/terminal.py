@@ -26,12 +26,12 @@ def printable(text: str, keep_lines: bool = False) -> str:
 
 def short_path(path: str | os.PathLike[str]) -> str:
     """The path with `~` for the home folder."""
-    path, home = os.fspath(path), _home(os.environ.get("HOME"))
+    path, home = os.fspath(path), _home()
     return "~" + path[len(home) :] if home and path.startswith(home + "/") else path
 
 
 @cache
-def _home(_variable: str | None) -> str:
+def _home() -> str:
     return os.path.expanduser("~").rstrip("/")
 
 

@@ -35,7 +35,8 @@ def similar(target: str, is_word: bool, count: int, as_json: bool) -> None:
         is_path = not is_word and ("/" in target or os.path.isfile(target))
         itself = sorter.item_at(target) if is_path else None
         document = _document(sorter, target, itself) if is_path else None
-        comparer = Comparer(working_model(sorter).model)
+        working_model(sorter)
+        comparer = Comparer(sorter.learner.model)
         others = {item.id: item for item in sorter.journal.items.present()}
         if itself:
             others.pop(itself.id, None)

@@ -7,7 +7,7 @@ import click
 
 from sorterd.cli import context
 from sorterd.cli.interruption import Interruption
-from sorterd.cli.models import load_early, working_model
+from sorterd.cli.models import working_model
 from sorterd.cli.results import print_results
 
 if TYPE_CHECKING:
@@ -26,8 +26,7 @@ def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
 
     def one_pass(profile: "Profile") -> bool:
         interruption = Interruption()
-        with Sorter(profile, interruption.check) as sorter:
-            sorter.intake.meanwhile = lambda: load_early(sorter)
+        with Sorter(profile, interruption.check, single_pass=True) as sorter:
             scan = sorter.scan()
             for error in scan.unreachable.values():
                 context.complain(error)

@@ -11,8 +11,7 @@ from sorterd.daemon.memory import give_back_memory
 from sorterd.daemon.notices import Alarms
 from sorterd.daemon.passes import Passes
 from sorterd.daemon.patience import Backoff
-from sorterd.errors import SorterdError, StoppedError
-from sorterd.model.storage import ModelError
+from sorterd.errors import ModelError, SorterdError, StoppedError
 from sorterd.reports.upkeep import Upkeep
 from sorterd.sorter.sorter import Sorter
 from sorterd.stores.base import StoreError

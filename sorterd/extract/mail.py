@@ -166,4 +166,7 @@ def _decode(content: bytes, content_type: str) -> str:
     label = found[1].lower() if (found := _CHARSET.search(content_type)) else "us-ascii"
     if label not in _VAGUE_CHARSETS and (encoding := webencodings.lookup(label)):
         return str(webencodings.decode(content, encoding)[0])
-    return content.decode() if content.isascii() else plain.decode(content)[0] or ""
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return plain.decode(content)[0] or ""

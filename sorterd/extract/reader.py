@@ -21,6 +21,10 @@ class Reader:
         self._lock = threading.Lock()
         self._lanes: Lanes | None = None
 
+    def warm_up(self) -> None:
+        """Load now what would else be loaded by each forked process: the models of encodings."""
+        self.read_if_simple("Déjà vu, señor".encode("cp1252"), "")
+
     def submit(self, data: bytes, name: str) -> Reading | Future[Reading]:
         """The reading, or its future."""
         return self.read_if_simple(data, name) or self.hand_over(data, name)

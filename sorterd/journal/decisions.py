@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -17,7 +16,7 @@ _decode_signals = msgspec.msgpack.Decoder(tuple[float, ...]).decode
 _HAS_OUTCOME = "(moved OR was_right IS NOT NULL)"
 
 
-class Decision(NamedTuple):
+class Decision(msgspec.Struct, frozen=True, gc=False):
     item: int
     decided_at: float
     basis: Basis
@@ -49,10 +48,7 @@ class Decisions:
         self._database = database
 
     def save(self, decisions: Iterable[Decision]) -> None:
-        self._database.add_rows(
-            "REPLACE INTO decisions VALUES",
-            ((*d[:7], _details(d), _encode_signals(d.signals), *d[10:]) for d in decisions),
-        )
+        self._database.add_rows("REPLACE INTO decisions VALUES", map(_row, decisions))
 
     def get(self, items: Iterable[int]) -> dict[int, Decision]:
         rows = self._database.rows_among("SELECT * FROM decisions WHERE item IN ({})", items)
@@ -122,15 +118,13 @@ class Decisions:
         )
 
 
-def _details(decision: Decision) -> str:
-    """JSON. msgspec is far quicker at numbers, but only `json` takes a name that is not UTF-8."""
-    ranking = [(_as_json(category), score) for category, score in decision.ranking]
-    return _encode_json((ranking, list(map(_as_json, decision.also)))).decode()
-
-
-@lru_cache(maxsize=4096)
-def _as_json(name: str) -> msgspec.Raw:
-    return msgspec.Raw(json.dumps(name))
+def _row(decision: Decision) -> tuple[Any, ...]:
+    fields = msgspec.structs.astuple(decision)
+    try:
+        details = _encode_json(fields[7:9]).decode()
+    except UnicodeEncodeError:  # Only `json`, which is far slower, takes a name that is not UTF-8.
+        details = json.dumps(fields[7:9], default=float)
+    return *fields[:7], details, _encode_signals(decision.signals), *fields[10:]
 
 
 def _truth(stored: int | None) -> bool | None:
@@ -141,5 +135,5 @@ def _decision(row: Any) -> Decision:
     *head, details, signals, moved, right, judged_at = row
     ranking, also = json.loads(details)
     ranked = [(category, score) for category, score in ranking]
-    tail = ranked, tuple(also), _decode_signals(signals), bool(moved), _truth(right), judged_at
-    return Decision._make((*head, *tail))
+    head += ranked, tuple(also), _decode_signals(signals), bool(moved), _truth(right), judged_at
+    return Decision(*head)

@@ -17,17 +17,18 @@ _UNUSED = "NOT EXISTS (SELECT 1 FROM items WHERE digest = readings.digest AND go
 _NOTHING = Reading(Document())
 _READ_AHEAD = 256
 
+Packed = tuple[Trouble | None, bytes]
+"""A reading as it is stored."""
+
 
 class Readings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, readings: Mapping[bytes, Reading]) -> None:
+    def save(self, readings: Mapping[bytes, Packed]) -> None:
         """Those that are known stay as they are."""
-        self._database.add_rows(
-            "INSERT OR IGNORE INTO readings VALUES",
-            ((digest, found.trouble, _encoded(found)) for digest, found in readings.items()),
-        )
+        rows = ((digest, *found) for digest, found in readings.items())
+        self._database.add_rows("INSERT OR IGNORE INTO readings VALUES", rows)
 
     def get(self, digests: Iterable[bytes]) -> dict[bytes, Reading]:
         sql = "SELECT digest, reading FROM readings WHERE digest IN ({})"
@@ -77,23 +78,18 @@ class Readings:
         self._database.rows(f"DELETE FROM readings WHERE {_UNUSED}")
 
 
-def _encoded(reading: Reading) -> bytes:
+def packed(reading: Reading) -> Packed:
     """The same bytes from any process: msgspec omits a default only if it is the very object."""
     kind = sys.intern(reading.document.kind)
     if kind is not reading.document.kind:
         reading = replace(reading, document=replace(reading.document, kind=kind))
-    return _encode(reading)
+    return reading.trouble, _encode(reading)
 
 
-def document_of(item: Item, reading: Reading, named: bool) -> Document:
-    """What was read, with what only the item's place tells. Mail in a mailbox is not named."""
-    document = reading.document
-    return replace(
-        document,
-        name=item.key if named else "",
-        date=item.date if document.date is None else document.date,
-        labels=(item.category,) if item.state == "label" else (),
-    )
+def placed(document: Document, name: str, date: float, labels: tuple[str, ...] = ()) -> Document:
+    """What was read, with what only an item's place tells. Mail in a mailbox has no name."""
+    date = date if document.date is None else document.date
+    return replace(document, name=name, date=date, labels=labels)
 
 
 class Documents(Mapping[int, Document]):
@@ -116,7 +112,9 @@ class Documents(Mapping[int, Document]):
             self._loaded = self._readings.get(each.digest for each in coming)
         self._next = position + 1
         # It may have been deleted, and its text purged, since the items were listed.
-        return document_of(item, self._loaded.get(item.digest, _NOTHING), self._named)
+        document = self._loaded.get(item.digest, _NOTHING).document
+        labels = (item.category,) if item.category and item.state == "label" else ()
+        return placed(document, item.key if self._named else "", item.date, labels)
 
     def __contains__(self, item_id: object) -> bool:
         return item_id in self._positions

@@ -16,6 +16,7 @@ from sorterd.terminal import count_of
 if TYPE_CHECKING:
     from sorterd.model.model import Model
 
+_LIKENESS = Signals._fields.index("likeness")
 # No one move may be more than this many times as risky as the budget.
 _RISKIEST = 5
 # What was overspent or saved is made up over about this many moves, and then forgotten.
@@ -52,7 +53,7 @@ class Gate:
             usual = self._calibration.usual_likeness * tried / (tried + 1)
             self._least_likeness = max(_ALONE_SHARE_OF_USUAL * usual, _ALONE_AT_LEAST)
         self._past = self._calibration.confidence(evidence.signals, evidence.categories)
-        self._familiar = evidence.signals[:, 2] >= self._least_likeness
+        self._familiar = evidence.signals[:, _LIKENESS] >= self._least_likeness
         self._cut = self._lowest_cut(budget)
 
     def judge(self, rankings: Sequence[Ranking]) -> list[Verdict]:
@@ -117,7 +118,7 @@ class Gate:
             over = tuple(category for category, score in ranking.scores if score > fixed)
             reason = f"its best score, {best:.2f}, is {'' if over else 'not '}over the threshold"
             return Verdict(bool(over), confidence, fixed, over[1:], reason)
-        if Signals(*ranking.signals).likeness < self._least_likeness:
+        if ranking.signals[_LIKENESS] < self._least_likeness:
             move, reason = False, "it is not much like anything filed so far"
         elif confidence < threshold or threshold >= 1:
             move, reason = False, _sureness(confidence, threshold)

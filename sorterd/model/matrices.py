@@ -1,6 +1,7 @@
 """Array types, and the few matrix operations that several stages share. Rows are documents."""
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 _ENTRIES_AT_A_TIME = 1 << 22
 # How many dense multiply-adds cost as much as one sparse one.
 _DENSE_ADVANTAGE = 400
+_SMALLEST_GROUP = 12
 
 
 def with_values(matrix: Sparse, values: NDArray[Any]) -> Sparse:
@@ -85,10 +87,25 @@ def largest(values: NDArray[Any], count: int) -> Positions:
     """The positions of the `count` largest values of each row, largest first."""
     if not values.shape[1]:
         return np.zeros(values.shape, np.intp)
-    first = max(values.shape[1] - count, 0)
-    chosen = np.sort(np.argpartition(values, first, axis=1)[:, first:], axis=1)
+    chosen = np.sort(_among_the_largest(values, count), axis=1)
     order = np.argsort(-np.take_along_axis(values, chosen, axis=1), axis=1, kind="stable")
     return np.take_along_axis(chosen, order, axis=1)
+
+
+def _among_the_largest(values: NDArray[Any], count: int) -> Positions:
+    """In no order. Of very many, they lie in the `count` groups whose maxima are largest."""
+    rows, width = values.shape
+    size = isqrt(width // max(count, 1))
+    if size < _SMALLEST_GROUP:
+        first = max(width - count, 0)
+        return np.argpartition(values, first, axis=1)[:, first:]
+    groups = width // size
+    maxima = values[:, : size * groups].reshape(rows, size, groups).max(axis=1)
+    best = _among_the_largest(maxima, count)
+    rest = np.broadcast_to(np.arange(size * groups, width), (rows, width - size * groups))
+    candidates = np.hstack([*(best + groups * member for member in range(size)), rest])
+    found = values.take(candidates + width * np.arange(rows)[:, None])
+    return np.take_along_axis(candidates, np.argpartition(found, -count)[:, -count:], axis=1)
 
 
 def _entries(matrix: Sparse, kept: Mask) -> Sparse:

@@ -10,21 +10,13 @@ import joblib
 import msgspec
 from zlib_ng.zlib_ng import crc32
 
-from sorterd.errors import SorterdError
+from sorterd.errors import ModelError
 from sorterd.model.model import Model
 
 FORMAT = 4
 """Raise it whenever a class that is saved with the model changes its attributes."""
 
 _TRAILER_SIZE = 128
-
-
-class ModelError(SorterdError):
-    """The saved model cannot be used. It is only a cache, so it can be built again."""
-
-    def __init__(self, path: Path, cause: str) -> None:
-        self.cause = f"the model {path} {cause}"
-        super().__init__(f"{self.cause}. `sorterd train --full` builds it again.")
 
 
 class _Trailer(msgspec.Struct):

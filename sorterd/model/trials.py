@@ -75,20 +75,13 @@ def rankings(opinion: Opinion, categories: Sequence[str], sizes: NDArray[Any]) -
     if not categories:
         return [Ranking([], tuple(Signals())) for _ in scores]
     best = largest(scores, RANKED)
-    tops = np.take_along_axis(scores, best, axis=1).tolist()
-    firsts = np.take_along_axis(np.broadcast_to(sizes, scores.shape), best[:, :1], axis=1).ravel()
+    tops = np.take_along_axis(scores, best, axis=1)
+    firsts = np.take_along_axis(np.broadcast_to(sizes, scores.shape), best[:, :1], axis=1)
+    signals = np.column_stack([tops[:, 0], tops[:, 1:2].sum(axis=1), opinion.likeness, firsts])
+    names = np.array(categories, object)[best]
     return [
-        Ranking(
-            [(categories[column], score) for column, score in zip(columns, top, strict=True)],
-            tuple(Signals(top[0], sum(top[1:2], 0.0), likeness, float(size))),
-        )
-        for columns, top, likeness, size in zip(
-            best.tolist(),
-            tops,
-            opinion.likeness.tolist(),
-            firsts.tolist(),
-            strict=True,
-        )
+        Ranking(list(zip(named, top, strict=True)), tuple(row))
+        for named, top, row in zip(names.tolist(), tops.tolist(), signals.tolist(), strict=True)
     ]
 
 

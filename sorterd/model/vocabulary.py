@@ -93,6 +93,6 @@ class Vocabulary:
         """None for a stop word. Addresses and the like stay as they are."""
         if self.language == "auto":
             return [None] * len(distinct_words)
-        stems = Analyser(self.language, self.stemmer).terms(distinct_words)
-        pairs = zip(distinct_words, stems, strict=True)
-        return [word if ":" in word else stem for word, stem in pairs]
+        plain = [word for word in distinct_words if ":" not in word]
+        stems = iter(Analyser(self.language, self.stemmer).terms(plain))
+        return [word if ":" in word else next(stems) for word in distinct_words]

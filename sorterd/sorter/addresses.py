@@ -1,6 +1,7 @@
 """Giving items their new places: a folder of the store, and a name in it that is free."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from sorterd.journal import Journal
 from sorterd.journal.folders import KnownFolder
@@ -17,9 +18,13 @@ class Addresses:
     def __init__(self, store: Store, journal: Journal, dated: bool) -> None:
         self._store = store
         self.folders = journal.folders.all()
-        self.destinations = Destinations(self.folders.values(), dated)
+        self._dated = dated
         self._by_path = {folder.path: folder for folder in self.folders.values()}
         self._taken: dict[str, set[str]] = defaultdict(set)
+
+    @cached_property
+    def destinations(self) -> Destinations:
+        return Destinations(self.folders.values(), self._dated)
 
     def path_of(self, folder: str) -> str | None:
         return self.folders[folder].path if folder in self.folders else None

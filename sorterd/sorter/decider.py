@@ -1,14 +1,17 @@
 """Deciding about documents: the user's rules, then duplicates, then the model."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from sorterd.config.profile import ProfileSettings
 from sorterd.documents import Document, Reading, Trouble
+from sorterd.journal import Journal
 from sorterd.journal.decisions import Basis, Decision
+from sorterd.journal.readings import placed
 from sorterd.model.verdicts import Ranking, Verdict
 from sorterd.sorter.categories import Destinations
 from sorterd.sorter.results import Action, Result
@@ -18,6 +21,8 @@ from sorterd.terminal import short_path
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
+
+DECIDED_AT_ONCE = 512
 
 
 class Twin(NamedTuple):
@@ -30,10 +35,18 @@ class Twin(NamedTuple):
 
 
 class Case(msgspec.Struct, frozen=True, gc=False):
+    """What counts of an item, besides its text."""
+
     item: int
-    reading: Reading
-    """Its document has the item's name and date."""
+    digest: bytes
+    name: str
+    """Empty for mail in a mailbox."""
+    date: float
     twin: Twin | None = None
+
+    @property
+    def content(self) -> tuple[bytes, str, float]:
+        return self.digest, self.name, self.date
 
 
 class Choice(msgspec.Struct, frozen=True, gc=False):
@@ -50,38 +63,65 @@ class Choice(msgspec.Struct, frozen=True, gc=False):
         return Result(location, self.action, d.reason, destination, *opinion, repeated)
 
     def held(self, reason: str) -> "Choice":
-        return Choice("held", None, self.decision._replace(reason=reason))
+        return Choice("held", None, replace(self.decision, reason=reason))
 
 
 class Decider:
-    def __init__(
-        self, settings: ProfileSettings, learner: "Learner", destinations: Destinations
-    ) -> None:
+    """Serves one pass, with a learner that has caught up."""
+
+    def __init__(self, settings: ProfileSettings, journal: Journal, learner: "Learner") -> None:
+        self.journal = journal
         self._settings = settings
-        self._learner = learner
-        self._destinations = destinations
+        self._model, self._gate = learner.model, learner.gate
+        self._destinations = Destinations(journal.folders.all().values(), settings.dated_folders)
+        self._ranked: dict[tuple[bytes, str, float], Ranking] = {}
 
-    def rank(self, documents: Sequence[Document]) -> list[Ranking]:
-        return self._learner.model.rank(documents) if documents else []
+    def anticipate(self, cases: Sequence[Case]) -> None:
+        """Rank them now, for when they are asked about. They need not be items yet."""
+        read = self._with_readings(cases)
+        rankings = self._rank(_documents(read))
+        self._ranked.update(zip((case.content for case, _ in read), rankings, strict=True))
 
-    def decide(self, cases: Sequence[Case], rankings: Sequence[Ranking]) -> list[Choice]:
-        verdicts = self._learner.gate.judge(rankings)
-        return [self._choose(*each) for each in zip(cases, rankings, verdicts, strict=True)]
+    def take_over_from(self, earlier: "Decider") -> None:
+        """Keep what it anticipated, unless something has been learned since."""
+        if earlier._gate is self._gate:
+            self._ranked = earlier._ranked
 
-    def _choose(self, case: Case, ranking: Ranking, verdict: Verdict) -> Choice:
-        document, trouble, note = case.reading.document, case.reading.trouble, case.reading.note
+    def choices(self, batches: Iterable[Sequence[Case]]) -> Iterator[list[Choice]]:
+        """For those whose text is in the journal."""
+        return (self.decide(self._with_readings(cases)) for cases in batches)
+
+    def decide(self, cases: Sequence[tuple[Case, Reading]]) -> list[Choice]:
+        documents = _documents(cases)
+        known = [self._ranked.get(case.content) for case, _ in cases]
+        fresh = iter(self._rank([d for d, done in zip(documents, known, strict=True) if not done]))
+        rankings = [ranking or next(fresh) for ranking in known]
+        judged = zip(cases, documents, rankings, self._gate.judge(rankings), strict=True)
+        return [self._choose(*read, document, r, v) for read, document, r, v in judged]
+
+    def _with_readings(self, cases: Sequence[Case]) -> list[tuple[Case, Reading]]:
+        readings = self.journal.readings.get({case.digest for case in cases})
+        return [(case, readings[case.digest]) for case in cases if case.digest in readings]
+
+    def _rank(self, documents: Sequence[Document]) -> list[Ranking]:
+        return self._model.rank(documents) if documents else []
+
+    def _choose(
+        self, case: Case, reading: Reading, document: Document, ranking: Ranking, verdict: Verdict
+    ) -> Choice:
+        trouble, note = reading.trouble, reading.note
         best = ranking.scores[0][0] if ranking.scores and ranking.scores[0][1] > 0 else None
         reason = f"{verdict.reason} ({note})" if note else verdict.reason
         opinion = verdict.confidence, verdict.threshold, reason, ranking.scores, verdict.also
         decision = Decision(case.item, time.time(), "model", best, *opinion, ranking.signals)
-        unreadable = decision._replace(basis="unreadable", reason=note) if trouble else None
+        unreadable = replace(decision, basis="unreadable", reason=note) if trouble else None
         if unreadable and trouble == Trouble.INCOMPLETE:
             return Choice("waiting", None, unreadable)
         if match := first_match(self._settings.rules, document):
             rule, described = match
             if rule.folder is None:
                 reason = f"{described} says to leave it"
-                return Choice("held", None, decision._replace(basis="rule", reason=reason))
+                return Choice("held", None, replace(decision, basis="rule", reason=reason))
             path = self._destinations.path_for(rule.folder.strip("/"), document)
             return self._certain(decision, "rule", path, described)
         if case.twin:
@@ -97,11 +137,15 @@ class Decider:
 
     def _certain(self, decision: Decision, basis: Basis, path: str, reason: str) -> Choice:
         category = self._destinations.category_of(path)
-        changed = decision._replace(basis=basis, category=category, confidence=1.0, also=())
-        return Choice("moved", path, changed._replace(reason=reason))
+        changed = replace(decision, basis=basis, category=category, confidence=1.0, also=())
+        return Choice("moved", path, replace(changed, reason=reason))
 
     def _permitted(self, choice: Choice) -> Choice:
         patterns, category = self._settings.suggest_only, choice.decision.category
         if covers(patterns, category, choice.path):
             return choice.held(f"{category} is suggest-only: {choice.decision.reason}")
         return choice
+
+
+def _documents(cases: Iterable[tuple[Case, Reading]]) -> list[Document]:
+    return [placed(reading.document, case.name, case.date) for case, reading in cases]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from sorterd.documents import Reading, Trouble
 from sorterd.extract.settings import ReadSettings
 from sorterd.forking import can_fork, forked_map
 from sorterd.journal import Journal
+from sorterd.journal.readings import Packed, packed
 from sorterd.progress import track
 from sorterd.sorter.survey import entry_of
 from sorterd.stores.base import Content, Entry, Refusal, Store
@@ -19,12 +21,12 @@ if TYPE_CHECKING:
     from sorterd.extract.reader import Reader
 
 _BATCH_ENTRIES = 1024
-_BATCH_CHARACTERS = 16 * 2**20
+_BATCH_BYTES = 16 * 2**20
 _WORTH_FORKING = 1000
 _FORKED_ENTRIES = 256
 _PARTS_AHEAD = 32
 
-Examined = tuple[Entry, Content | Refusal, Reading | None]
+Examined = tuple[Content | Refusal, Packed | None]
 """A content keeps its data only if it has yet to be read by a worker."""
 
 
@@ -59,19 +61,20 @@ class Intake:
     ) -> dict[Entry, Content | Refusal]:
         """What each entry holds, less the data itself. Its text goes to the journal."""
         found: dict[Entry, Content | Refusal] = {}
-        ready: dict[bytes, Reading] = {}
+        ready: dict[bytes, Packed] = {}
         size = 0
-        examined = self._examine_all(entries) if extract else self._examine(entries, False)
-        for entry, content, reading in track(examined, "Reading", len(entries)):
+        for entry, (content, reading) in track(
+            self._examine_all(entries, extract), "Reading", len(entries)
+        ):
             self._pulse()
             if reading is not None and isinstance(content, Content):
                 ready[content.digest] = reading
-                size += len(reading.document.text)
+                size += len(reading[1])
             elif isinstance(content, Content) and content.data:
                 self._hand_over(content, self._name_of(entry))
                 content = replace(content, data=b"")
             found[entry] = content
-            if len(found) % _BATCH_ENTRIES == 0 or size >= _BATCH_CHARACTERS:
+            if len(found) % _BATCH_ENTRIES == 0 or size >= _BATCH_BYTES:
                 self._save(ready)
                 ready, size = {}, 0
         self._save(ready)
@@ -129,21 +132,28 @@ class Intake:
             self.reader.close()
         self._pending.clear()
 
-    def _examine_all(self, entries: Sequence[Entry]) -> Iterator[Examined]:
+    def _examine_all(
+        self, entries: Sequence[Entry], extract: bool
+    ) -> Iterator[tuple[Entry, Examined]]:
         """On every core, if there are many. What is not simple then comes last."""
-        done: set[Entry] = set()
-        if len(entries) >= _WORTH_FORKING and self._store.is_local and can_fork():
-            _ = self.reader  # Imported once, before the fork.
-            starts = range(0, len(entries), _FORKED_ENTRIES)
-            parts = (entries[start : start + _FORKED_ENTRIES] for start in starts)
-            for part in forked_map(self._examine_the_simple, parts, _PARTS_AHEAD, self.meanwhile):
-                done.update(entry for entry, _, _ in part)
-                yield from part
-        yield from self._examine([entry for entry in entries if entry not in done], True)
+        left = entries
+        if extract and len(entries) >= _WORTH_FORKING and self._store.is_local and can_fork():
+            left = []
+            for entry, examined in zip(entries, self._examine_the_simple(entries), strict=True):
+                if examined:
+                    yield entry, examined
+                else:
+                    left.append(entry)
+        yield from zip(left, self._examine(left, extract), strict=True)
 
-    def _examine_the_simple(self, entries: Sequence[Entry]) -> list[Examined]:
-        examined = self._examine(entries, True)
-        return [each for each in examined if isinstance(each[1], Refusal) or each[2]]
+    def _examine_the_simple(self, entries: Sequence[Entry]) -> Iterator[Examined | None]:
+        def part(start: int) -> list[Examined | None]:
+            examined = self._examine(entries[start : start + _FORKED_ENTRIES], True)
+            return [each if each[1] or isinstance(each[0], Refusal) else None for each in examined]
+
+        self.reader.warm_up()
+        starts = range(0, len(entries), _FORKED_ENTRIES)
+        return chain.from_iterable(forked_map(part, starts, _PARTS_AHEAD, self.meanwhile))
 
     def _examine(self, entries: Sequence[Entry], extract: bool) -> Iterator[Examined]:
         contents = self._store.read(entries) if entries else ()
@@ -154,7 +164,7 @@ class Intake:
                     reading = self.reader.read_if_simple(content.data, self._name_of(entry))
                 if reading or not extract:
                     content = replace(content, data=b"")
-            yield entry, content, reading
+            yield content, packed(reading) if reading else None
 
     def _name_of(self, entry: Entry) -> str:
         return "" if self._store.holds_mail else entry.key
@@ -165,13 +175,13 @@ class Intake:
             self._pending[digest] = self.reader.hand_over(content.data, name)
             self._pending[digest].add_done_callback(lambda _: self.on_done())
 
-    def _save(self, ready: dict[bytes, Reading]) -> None:
-        done = {digest: job.result() for digest, job in self._pending.items() if job.done()}
+    def _save(self, ready: dict[bytes, Packed]) -> None:
+        done = {key: packed(job.result()) for key, job in self._pending.items() if job.done()}
         ready |= done
         if not ready:
             return
         journal = self._journal
-        first_scan = any(r.trouble == Trouble.NEEDS_OCR for r in ready.values()) and (
+        first_scan = any(trouble == Trouble.NEEDS_OCR for trouble, _ in ready.values()) and (
             not journal.readings.any_with(Trouble.NEEDS_OCR)
         )
         signature = self.reader.ocr_signature() if first_scan else None

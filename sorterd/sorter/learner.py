@@ -1,15 +1,14 @@
 """The working model: the saved one, and the lessons that the journal has had since."""
 
-import contextlib
 import time
 
 from sorterd.config.profile import Profile
-from sorterd.journal import Journal, locks
-from sorterd.model import storage
+from sorterd.errors import ModelError
+from sorterd.journal import Journal
 from sorterd.model.gate import Gate
 from sorterd.model.model import Model
-from sorterd.model.storage import ModelError
 from sorterd.model.verdicts import Outcome
+from sorterd.sorter.model_file import ModelFile
 
 _OUTCOMES = 3000
 _WORTH_SAVING_SECONDS = 1.0
@@ -19,30 +18,25 @@ class Learner:
     model: Model
     gate: Gate
 
-    def __init__(self, profile: Profile, journal: Journal) -> None:
+    def __init__(self, profile: Profile, journal: Journal, file: ModelFile | None = None) -> None:
         self._profile = profile
         self._journal = journal
-        self._file: tuple[int, int, int] | None = None
+        self._file = file or ModelFile(profile.state)
         self.revision = -1
         """The journal's, as far as `model` and `gate` know of it."""
 
-    def load(self) -> None:
-        """Take up the saved model if it is new. Raises `ModelError` if it must be built again."""
-        file = self._saved_file()
-        if file is None or file != self._file:
-            self._load()
-            self._file, self.revision = file, -1
-
     def catch_up(self) -> None:
-        """`load`, and learn what the saved model does not know."""
+        """Learn what the saved model does not know. Raises `ModelError` if it is of no use."""
         revision = self._journal.facts.revision()
-        self.load()
+        saved = self._file.model()
+        if self.revision < 0 or saved is not self.model:
+            self._take_up(saved)
         if revision == self.revision:
             return
         started = time.monotonic()
         self._replay(revision)
         if time.monotonic() - started > _WORTH_SAVING_SECONDS:
-            self._save()
+            self._file.save(self.model)  # To spare the next process.
         self.gate = Gate(self._profile.settings, self.model, self.outcomes())
         self.revision = revision
         self._journal.facts.set("standing", self.gate.standing()._asdict())
@@ -53,14 +47,13 @@ class Learner:
         outcomes = map(Outcome._make, self._journal.decisions.outcomes(_OUTCOMES))
         return [outcome for outcome in outcomes if outcome.category in categories]
 
-    def _load(self) -> None:
+    def _take_up(self, model: Model) -> None:
         path = self._profile.state.model
-        model = storage.load(path)
         if model.owner != self._journal.id:
             raise ModelError(path, "was made for another journal")
         if model.settings != self._profile.settings.for_model():
             raise ModelError(path, "was made with other settings")
-        self.model = model
+        self.model, self.revision = model, -1
 
     def _replay(self, revision: int) -> None:
         items = self._journal.items.taught_since(self.model.revision)
@@ -71,18 +64,3 @@ class Learner:
             self.model.learn(labels)
         self.model.classifier()
         self.model.revision = revision
-
-    def _save(self) -> None:
-        """Spare the next process a slow replay, unless a retrain is making a better model."""
-        state = self._profile.state
-        with contextlib.suppress(OSError), locks.hold(state.model_lock, wait=False):
-            if self._saved_file() == self._file:
-                storage.save(self.model, state.model)
-                self._file = self._saved_file()
-
-    def _saved_file(self) -> tuple[int, int, int] | None:
-        try:
-            found = self._profile.state.model.stat()
-        except OSError:
-            return None
-        return found.st_ino, found.st_size, found.st_ctime_ns

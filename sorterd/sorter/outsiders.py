@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from sorterd.documents import Reading
 from sorterd.errors import UsageError
 from sorterd.journal.items import Item
-from sorterd.sorter.decider import Choice
+from sorterd.sorter.decider import Choice, Decider
 from sorterd.sorter.results import Result
 from sorterd.sorter.sorter import BATCH, Sorter
 from sorterd.stores.base import Content
@@ -16,6 +16,7 @@ class Outsiders:
     def __init__(self, sorter: Sorter) -> None:
         self._sorter = sorter
         self._planner = sorter.planner()
+        self._decider = Decider(sorter.settings, sorter.journal, sorter.learner)
         self._batch: list[tuple[str, Item, Reading | Future[Reading]]] = []
 
     def add(self, path: str, content: Content) -> bool:
@@ -35,10 +36,9 @@ class Outsiders:
         for path, item, reading in batch:
             twin = twins.get(item.digest)
             read = reading if isinstance(reading, Reading) else reading.result()
-            case = self._planner.case(item, read, twin if twin and twin.location != path else None)
-            cases.append(case)
-        decider = self._planner.decider
-        choices = decider.decide(cases, decider.rank([case.reading.document for case in cases]))
+            case = self._planner.case(item, twin if twin and twin.location != path else None)
+            cases.append((case, read))
+        choices = self._decider.decide(cases)
         return [
             self._result(path, item, choice)
             for (path, item, _), choice in zip(batch, choices, strict=True)

@@ -4,20 +4,17 @@ import itertools
 import math
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from sorterd.config.profile import ProfileSettings
-from sorterd.documents import Document, Reading
 from sorterd.errors import UsageError
-from sorterd.forking import can_fork, forked_map
 from sorterd.journal import Journal
 from sorterd.journal.decisions import Decision
 from sorterd.journal.items import Item
-from sorterd.journal.readings import document_of
-from sorterd.model.verdicts import Ranking
 from sorterd.sorter.addresses import Addresses
+from sorterd.sorter.apart import DeciderApart
 from sorterd.sorter.decider import Case, Choice, Decider, Twin
 from sorterd.sorter.mover import Relocation
 from sorterd.sorter.results import Result
@@ -25,11 +22,6 @@ from sorterd.sorter.survey import entry_of
 from sorterd.stores.base import Store
 from sorterd.terminal import short_path
 
-if TYPE_CHECKING:
-    from sorterd.sorter.learner import Learner
-
-_WORTH_FORKING = 4
-_BATCHES_AHEAD = 12
 _SYNC_SECONDS = 300
 """A sync program shows a message in its new folder well before it takes it from the old one."""
 
@@ -62,19 +54,16 @@ class Planner:
         settings: ProfileSettings,
         store: Store,
         journal: Journal,
-        learner: "Learner",
+        decider: Decider | DeciderApart,
         backlog: bool,
         patient: bool = False,
     ) -> None:
         self._copy_seconds = _SYNC_SECONDS if patient and store.holds_mail else -math.inf
-        # The thread pools of ONNX Runtime and of scikit-learn's OpenMP hang in a forked process.
-        own_code = settings.classifier in ("blend", "knn")
-        self._survives_forking = own_code and not settings.semantic_model
+        self._decider = decider
         self._store = store
         self._journal = journal
         self._backlog = backlog
         self.addresses = Addresses(store, journal, settings.dated_folders)
-        self.decider = Decider(settings, learner, self.addresses.destinations)
         self._planned: set[int] = set()
         self._listings: dict[str, set[str]] = {}
 
@@ -83,20 +72,11 @@ class Planner:
         return steps
 
     def plans(self, batches: Sequence[Sequence[Item]]) -> Iterator[list[Step]]:
-        """If there are many, other cores rank the next batches while the caller applies this."""
-        gathered, to_rank = itertools.tee(map(self._gather, batches))
-        documents = ([case.reading.document for case in batch.cases] for batch in to_rank)
-        ranked: Iterator[list[Ranking]] = map(self.decider.rank, documents)
-        if len(batches) >= _WORTH_FORKING and self._survives_forking and can_fork():
-            ranked = self._rank_on_every_core(documents)
-        for rankings, batch in zip(ranked, gathered, strict=True):
-            yield self._steps(batch, rankings)
-
-    def _rank_on_every_core(self, batches: Iterator[list[Document]]) -> Iterator[list[Ranking]]:
-        from threadpoolctl import threadpool_limits
-
-        with threadpool_limits(1, "blas"):
-            yield from forked_map(self.decider.rank, batches, _BATCHES_AHEAD)
+        """A decider that is apart ranks the next batches while the caller applies this."""
+        gathered, to_decide = itertools.tee(map(self._gather, batches))
+        decided = self._decider.choices(batch.cases for batch in to_decide)
+        for choices, batch in zip(decided, gathered, strict=True):
+            yield self._steps(batch, choices)
 
     def _gather(self, items: Sequence[Item]) -> _Batch:
         self._planned.update(item.id for item in items)
@@ -105,9 +85,9 @@ class Planner:
         cases = self._cases([item for item in items if item.id not in earlier])
         return _Batch(items, staying, earlier, cases)
 
-    def _steps(self, batch: _Batch, rankings: Sequence[Ranking]) -> list[Step]:
+    def _steps(self, batch: _Batch, decided: Sequence[Choice]) -> list[Step]:
         items, staying, earlier, cases = batch
-        choices = {choice.decision.item: choice for choice in self.decider.decide(cases, rankings)}
+        choices = {choice.decision.item: choice for choice in decided}
         twins = {case.item: case.twin for case in cases if case.twin and case.item not in staying}
         steps = []
         for item in items:
@@ -144,9 +124,9 @@ class Planner:
             if (path := self.addresses.path_of(item.folder)) and self._is_still_there(item)
         }
 
-    def case(self, item: Item, reading: Reading, twin: Twin | None) -> Case:
-        document = document_of(item, reading, named=not self._store.holds_mail)
-        return Case(item.id, msgspec.structs.replace(reading, document=document), twin)
+    def case(self, item: Item, twin: Twin | None) -> Case:
+        name = "" if self._store.holds_mail else item.key
+        return Case(item.id, item.digest, name, item.date, twin)
 
     def _is_still_there(self, item: Item) -> bool:
         """If not, the arrival is the item itself, dragged back since the scan."""
@@ -166,13 +146,9 @@ class Planner:
         return None
 
     def _cases(self, items: Sequence[Item]) -> list[Case]:
-        digests = {item.digest for item in items if not item.unread}
-        readings, twins = self._journal.readings.get(digests), self.twins(digests)
-        return [
-            self.case(item, readings[item.digest], twins.get(item.digest))
-            for item in items
-            if item.digest in readings
-        ]
+        read = [item for item in items if not item.unread]
+        twins = self.twins({item.digest for item in read})
+        return [self.case(item, twins.get(item.digest)) for item in read]
 
     def _step(self, item: Item, location: str, choice: Choice) -> Step:
         if choice.path is not None:

@@ -1,6 +1,6 @@
 """Bringing the journal up to date with the folders."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from sorterd.config.profile import ProfileSettings
@@ -38,6 +38,8 @@ class Scanner:
         self._intake = intake
         self._mover = mover
         self._settings = settings
+        self.on_arrivals: Callable[[dict[Entry, Content]], None] = lambda _: None
+        """Called with what has been read from the inboxes, before it is recorded."""
 
     def scan(self, deep: bool, extract: bool, also: Container[str] = ()) -> Scan:
         """Survey under the lock, read without it, and survey again only if another has written."""
@@ -52,6 +54,9 @@ class Scanner:
                 if not unseen or rounds == _MOST_READING_ROUNDS:
                     return self._record(survey, seen)
             seen |= self._intake.read(unseen, extract)
+            inboxes = {folder.name for folder in survey.folders.values() if not folder.category}
+            read = ((entry, seen[entry]) for entry in unseen if entry.folder in inboxes)
+            self.on_arrivals({entry: it for entry, it in read if isinstance(it, Content)})
             rounds += 1
 
     def _survey(self, deep: bool, also: Container[str]) -> Survey:

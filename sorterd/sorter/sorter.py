@@ -1,18 +1,21 @@
 """The sorter of one profile. A pass is `scan`, then `apply(plan())`."""
 
+import contextlib
 import time
 from collections.abc import Callable, Container, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, islice
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from sorterd.config.profile import Profile
-from sorterd.errors import SorterdError
+from sorterd.forking import can_fork
 from sorterd.journal import Journal
 from sorterd.journal.items import Item
 from sorterd.journal.moves import Purpose
+from sorterd.numerics import import_numpy
 from sorterd.sorter.aftermath import Aftermath
+from sorterd.sorter.apart import DeciderApart
 from sorterd.sorter.binding import bind
+from sorterd.sorter.decider import DECIDED_AT_ONCE, Decider
 from sorterd.sorter.intake import Intake
 from sorterd.sorter.mover import Mover, Relocation
 from sorterd.sorter.planner import Planner, Step
@@ -30,30 +33,49 @@ _QUICK_SECONDS = 0.25
 
 
 class Sorter:
-    """For one thread at a time. `pulse` is called as long work goes on, and may raise to end it."""
+    """For one thread at a time. `pulse` is called as long work goes on, and may raise to end it.
 
-    def __init__(self, profile: Profile, pulse: Callable[[], None] = lambda: None) -> None:
+    One that is for a `single_pass` keeps the model in a process apart, if it can.
+    """
+
+    def __init__(
+        self, profile: Profile, pulse: Callable[[], None] = lambda: None, single_pass: bool = False
+    ) -> None:
         self.profile = profile
         self.settings = profile.settings
-        self.store = open_store(self.settings)
-        self.journal = Journal(profile.state)
-        try:
+        self._apart = DeciderApart(profile) if single_pass and can_fork() else None
+        with contextlib.ExitStack() as on_failure:
+            if self._apart:
+                on_failure.callback(self._apart.close)
+            self.store = open_store(self.settings)
+            self.journal = on_failure.enter_context(Journal(profile.state))
             bind(self.journal, profile, self.store)
-        except SorterdError:
-            self.journal.close()
-            raise
+            on_failure.pop_all()
         self.intake = Intake(self.store, self.journal, self.settings, pulse)
         self.mover = Mover(self.store, self.journal, self.settings.also_file)
         self._scanner = Scanner(self.store, self.journal, self.intake, self.mover, self.settings)
         self._aftermath = Aftermath(self.settings, self.store, self.journal, pulse)
         self._pulse = pulse
         self._scanned = False
+        if self._apart:
+            named = not self.store.holds_mail
+            self._scanner.on_arrivals = partial(self._apart.anticipate, named=named)
+        self._revision = -1
 
     @cached_property
     def learner(self) -> "Learner":
+        import_numpy()
         from sorterd.sorter.learner import Learner
 
         return Learner(self.profile, self.journal)
+
+    def catch_up(self) -> None:
+        """Bring the model up to date. Raises `ModelError` if it must be built again."""
+        if self._apart:
+            self._revision = self._apart.catch_up()
+        else:
+            self.learner.catch_up()
+            self._revision = self.learner.revision
 
     def scan(self, deep: bool = False) -> Scan:
         """Notice arrivals and the user's moves. Slow extraction goes on in the background.
@@ -78,8 +100,9 @@ class Sorter:
         self.intake.wait_for({i.digest for i in self.journal.items.unread() if i.category})
 
     def planner(self, backlog: bool = False, patient: bool = False) -> Planner:
-        self.learner.catch_up()
-        return Planner(self.settings, self.store, self.journal, self.learner, backlog, patient)
+        self.catch_up()
+        decider = self._apart or Decider(self.settings, self.journal, self.learner)
+        return Planner(self.settings, self.store, self.journal, decider, backlog, patient)
 
     def sort(self, scan: Scan, dry_run: bool = False, backlog: bool = False) -> Iterator[Result]:
         """One result for everything in the inboxes. What is slow to read comes last."""
@@ -91,9 +114,12 @@ class Sorter:
             pending = self.intake.pending
             later = [item.id for item in items if item.unread and item.digest in pending]
             now = [item for item in items if not (item.unread and item.digest in pending)]
-            batches = [now[start : start + BATCH] for start in range(0, len(now), BATCH)]
-            steps = chain.from_iterable(planner.plans(batches))
-            yield from (step.result for step in steps) if dry_run else self._apply_all(steps)
+            starts = range(0, len(now), DECIDED_AT_ONCE)
+            plans = planner.plans([now[start : start + DECIDED_AT_ONCE] for start in starts])
+            if dry_run:
+                yield from (step.result for steps in plans for step in steps)
+            else:
+                yield from self._apply_all(plans if later else self._then_dismissing(plans))
             if later:
                 self.intake.wait_for_any()
             left = sorted(self.journal.items.get(later).values())
@@ -121,7 +147,7 @@ class Sorter:
         if not decided:
             return [step.result for step in steps]
         relocations = [relocation for relocation, _ in going]
-        arrivals = self.mover.move(relocations, "file", decided, self.learner.revision)
+        arrivals = self.mover.move(relocations, "file", decided, self._revision)
         done = iter(self._aftermath.conclude([result for _, result in going], arrivals))
         return [next(done) if step.relocation else step.result for step in steps]
 
@@ -148,17 +174,35 @@ class Sorter:
     def close(self) -> None:
         self.intake.close()
         self.store.close()
+        if self._apart:
+            self._apart.close()  # First, so that the journal's last connection tidies up.
         self.journal.close()
 
-    def _apply_all(self, steps: Iterator[Step]) -> Iterator[Result]:
+    def _then_dismissing(self, plans: Iterator[list[Step]]) -> Iterator[list[Step]]:
+        yield from plans
+        if self._apart:
+            self._apart.dismiss()
+
+    def _apply_all(self, plans: Iterator[list[Step]]) -> Iterator[Result]:
         """Batches grow while they are quick, since each costs a sync of every folder it touches."""
         size = BATCH
-        while batch := list(islice(steps, size)):
+        waiting: list[Step] = []
+        while True:
+            while len(waiting) < size and not (waiting and self._would_wait()):
+                if (steps := next(plans, None)) is None:
+                    break
+                waiting += steps
+            if not waiting:
+                return
+            batch, waiting = waiting[:size], waiting[size:]
             started = time.monotonic()
             results = self.apply(batch)
             is_quick = time.monotonic() - started < _QUICK_SECONDS
             size = min(2 * size, _LARGEST_BATCH) if is_quick else BATCH
             yield from results
+
+    def _would_wait(self) -> bool:
+        return self._apart is not None and not self._apart.is_ahead
 
     def __enter__(self) -> Self:
         return self

@@ -9,6 +9,7 @@ from sorterd.documents import Reading, Trouble
 from sorterd.extract.remote import read_remotely
 from sorterd.extract.settings import ReadSettings
 from sorterd.journal.items import Item
+from sorterd.journal.readings import packed
 from sorterd.progress import track
 from sorterd.sorter.sorter import Sorter
 from sorterd.sorter.survey import entry_of
@@ -28,7 +29,7 @@ def read_on_cluster(sorter: Sorter) -> None:
     for done in track(_readings(sorter, sorted(items, key=entry_of)), "Reading", len(items)):
         # What a worker lacks the means for may yet be read here.
         if done and done[1].trouble not in _OF_THE_MACHINE:
-            sorter.journal.readings.save(dict([done]))
+            sorter.journal.readings.save({done[0]: packed(done[1])})
 
 
 def _readings(sorter: Sorter, items: list[Item]) -> Iterator[tuple[bytes, Reading] | None]:

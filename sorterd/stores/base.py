@@ -6,7 +6,7 @@ hold a category; folders that are neither (Trash, `.git`, excluded ones) are nev
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
 import msgspec
@@ -89,6 +89,9 @@ class Store(ABC):
     @abstractmethod
     def folders(self) -> list[Folder]:
         """Every inbox and archive folder. Cheap when little has changed: each pass calls it."""
+
+    def remember(self, stamps: Mapping[str, str | None]) -> None:  # noqa: B027
+        """Take note of the stamps that an earlier process saw, which may spare `folders` work."""
 
     @abstractmethod
     def entries(self, folder: str) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 from sorterd.errors import UsageError
 from sorterd.stores.base import (
@@ -42,6 +42,7 @@ class FolderStore(Store):
     """An archive folder is named by its path below the archive, an inbox by its absolute path.
 
     An entry's key is its file name. A link or a special file has no fingerprint.
+    A folder's stamp is that of its directory, and then its subfolders' names, each after a `/`.
     """
 
     def __init__(self, settings: StoreSettings) -> None:
@@ -67,6 +68,16 @@ class FolderStore(Store):
         return [Folder(inbox, None, None) for inbox in inboxes] + [
             Folder(path, path, stamp) for path, stamp in archive
         ]
+
+    def remember(self, stamps: Mapping[str, str | None]) -> None:
+        if not self._subfolders:
+            for folder, stamp in stamps.items():
+                own, slash, names = (stamp or "").partition("/")
+                if slash:
+                    self._subfolders[self._directory(folder)] = (
+                        own,
+                        names.split("/") if names else [],
+                    )
 
     def entries(self, folder: str) -> list[Entry]:
         in_inbox = _is_inbox(folder)
@@ -119,11 +130,9 @@ class FolderStore(Store):
 
     def target(self, entry: Entry, folder: str, taken: Container[str], original: str = "") -> Entry:
         directory = self._directory(folder)
-        free = next(
-            name
-            for name in numbered(original or entry.key)
-            if name not in taken and not os.path.lexists(f"{directory}/{name}")
-        )
+        names = numbered(original or entry.key)
+        while (free := next(names)) in taken or os.path.lexists(f"{directory}/{free}"):
+            pass
         return Entry(folder, free, "", entry.fingerprint)
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
@@ -219,26 +228,25 @@ class FolderStore(Store):
             path = pending.pop()
             directory = f"{root}/{path}" if path else root
             stamp: str | None = None
-            children: list[str] = []
+            names: list[str] = []
             # An inbox that cannot be listed is reported by `entries`, and stops no other.
             with (
                 self._listing(directory) if root == self._archive else contextlib.suppress(OSError)
             ):
                 stamp = stamp_of(os.stat(directory))
-                before, children = known.get(directory, (None, []))
+                before, names = known.get(directory, (None, []))
                 if stamp is None or stamp != before:
                     if path and is_maildir(directory):
                         continue  # Its parts are no categories, and its messages must stay in them.
-                    below = (f"{path}/{name}" if path else name for name in _subfolders(directory))
-                    children = [
-                        child
-                        for child in below
-                        if f"{real_root}/{child}" not in roots and not covers(exclude, child)
-                    ]
-                self._subfolders[directory] = stamp, children
-            pending += children
+                    names = _subfolders(directory)
+                self._subfolders[directory] = stamp, names
+            pending += [
+                child
+                for child in (f"{path}/{name}" if path else name for name in names)
+                if f"{real_root}/{child}" not in roots and not covers(exclude, child)
+            ]
             if path:
-                yield path, stamp
+                yield path, stamp and f"{stamp}/{'/'.join(names)}"
 
     def _prepare(self, folder: str) -> Refusal | None:
         """Make sure of a destination."""
@@ -317,7 +325,7 @@ class FolderStore(Store):
 
 
 def _is_inbox(folder: str) -> bool:
-    return folder.startswith("/")
+    return folder[:1] == "/"
 
 
 def _subfolders(directory: str) -> list[str]:

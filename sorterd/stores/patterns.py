@@ -1,7 +1,7 @@
 """Folder patterns as the user writes them in the config."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 
@@ -10,9 +10,9 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
-def covers(patterns: Iterable[str], *paths: str | None) -> bool:
+def covers(patterns: Collection[str], *paths: str | None) -> bool:
     """Whether a pattern names any of the folders or one above, as is or as a glob, in any case."""
-    return any(
+    return bool(patterns) and any(
         below.startswith(pattern + "/") or fnmatchcase(below, pattern + "/*")
         for pattern in (fold(written).strip("/") for written in patterns)
         for below in (fold(path) + "/" for path in paths if path)

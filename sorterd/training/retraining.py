@@ -4,6 +4,7 @@ import time
 
 from sorterd import measures
 from sorterd.config.profile import Profile
+from sorterd.errors import ModelError
 from sorterd.journal import Journal, locks
 from sorterd.journal.history import add_to_history
 from sorterd.model import storage
@@ -46,7 +47,7 @@ def train(profile: Profile, journal: Journal, full: bool = False) -> tuple[Run, 
 def _previous(profile: Profile, journal: Journal) -> Model | None:
     try:
         model = storage.load(profile.state.model)
-    except storage.ModelError:
+    except ModelError:
         return None
     return model if model.owner == journal.id else None
 

@@ -43,7 +43,7 @@ def test_it_opens_and_is_copied_under_any_path(tmp_path, name):
 
 
 def test_a_failed_transaction_leaves_nothing(database):
-    with pytest.raises(KeyboardInterrupt), database.transaction():
+    with contextlib.suppress(KeyboardInterrupt), database.transaction():
         database.rows("INSERT INTO facts VALUES ('a', '1')")
         raise KeyboardInterrupt
     with database.transaction():

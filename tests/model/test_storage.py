@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
+from sorterd.errors import ModelError
 from sorterd.model import storage
 from sorterd.model.model import Model
-from sorterd.model.storage import ModelError, load, save
+from sorterd.model.storage import load, save
 from tests.model.topics import about, archive, first_choices, knn
 
 

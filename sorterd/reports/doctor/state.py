@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sorterd.config.profile import Profile
-from sorterd.errors import SorterdError
+from sorterd.errors import ModelError, SorterdError
 from sorterd.journal import Journal
 from sorterd.model import storage
 from sorterd.reports.doctor.finding import Finding
@@ -64,6 +64,6 @@ def _folder(root: Path) -> Finding:
 def _model(profile: Profile) -> Finding:
     try:
         model = storage.load(profile.state.model)
-    except storage.ModelError as error:
+    except ModelError as error:
         return Finding("model", "warning", error.cause, "sorterd train --full")
     return Finding("model", "ok", f"it knows {count_of(len(model.categories), 'folder')}")
