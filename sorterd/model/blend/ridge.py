@@ -28,13 +28,14 @@ class Ridge:
         self._older, self._recent = (shared.compact(each)[:, 1:] for each in (older, recent))
         # A term of one document only adds to that document's own diagonal entry.
         self._noise = (noise + squared_lengths(older) - squared_lengths(self._older))[:, None]
-        self._roughly_solve = _preconditioner(self._older, self._noise[:, 0])
+        self._preconditioner = _Preconditioner(self._older, self._noise[:, 0])
         self._labels = labels
         self.duals: Dense = np.zeros(labels.shape, np.float32)
 
     def solve_alone(self) -> None:
         """As if the recent documents had not come yet."""
-        self._solve(lambda weights: weights, np.zeros((self._older.shape[1], 1), np.float32))
+        nothing = np.zeros((self._older.shape[1], 1), np.float32)
+        self._solve(lambda weights: weights, nothing, self._preconditioner.less(0))
 
     def solve_beside(self, solve_recent: Operator, targets: Dense) -> None:
         """Jointly with the recent documents R, which are eliminated: the Schur complement is
@@ -42,12 +43,14 @@ class Ridge:
         X (I - R' K^-1 R) X' + diag(noise), and the right-hand side is Y - X R' K^-1 Y_R.
         """
         recent = self._recent
+        heavy = recent[:, self._preconditioner.columns].toarray()
         self._solve(
             lambda weights: weights - recent.T @ solve_recent(recent @ weights),
             recent.T @ solve_recent(targets),
+            self._preconditioner.less(heavy.T @ solve_recent(heavy)),
         )
 
-    def _solve(self, unexplained: Operator, explained: Dense) -> None:
+    def _solve(self, unexplained: Operator, explained: Dense, roughly_solve: Operator) -> None:
         older, categories = self._older, self.duals.shape[1]
         explained = np.broadcast_to(explained, (len(explained), categories))
 
@@ -58,7 +61,7 @@ class Ridge:
         def solve(some: slice) -> None:
             targets = self._labels[:, some] - older @ explained[:, some]
             guess = self.duals[:, some].copy()
-            self.duals[:, some] = _conjugate_gradients(times, self._roughly_solve, targets, guess)
+            self.duals[:, some] = _conjugate_gradients(times, roughly_solve, targets, guess)
 
         # The same blocks whatever the number of cores, so that the results are the same too.
         size = min(_CATEGORIES_AT_A_TIME, -(-categories // 2))
@@ -66,30 +69,38 @@ class Ridge:
             list(threads.map(solve, (slice(at, at + size) for at in range(0, categories, size))))
 
 
-def _preconditioner(vectors: Sparse, noise: Dense) -> Operator:
-    """(H H' + D)^-1 by Woodbury's identity: H is the heaviest columns, D the rest's diagonal.
+class _Preconditioner:
+    """(H G H' + D)^-1 by Woodbury's identity: H is the heaviest columns, D the rest's diagonal.
 
     A column that many documents share gives an eigenvalue as large as their number, which would
     take ever more steps. Cancelling it needs double precision.
     """
-    count = min(4 * isqrt(vectors.shape[0]), _MOST_COMMON_COLUMNS)
-    heavy = vectors[:, np.sort(np.argsort(-column_sums(vectors, vectors.data**2))[:count])]
-    scale = (noise + squared_lengths(vectors) - squared_lengths(heavy))[:, None] ** -0.5
-    heavy = heavy.astype(np.float64)
-    heavy.data *= scale.ravel().repeat(np.diff(heavy.indptr))
-    gram = np.eye(heavy.shape[1])
-    for start in range(0, heavy.shape[0], _ROWS_AT_A_TIME):
-        block = heavy[start : start + _ROWS_AT_A_TIME].toarray()
-        gram += block.T @ block
-    inverse = np.linalg.inv(gram)
 
-    def roughly_solve(targets: Dense) -> Dense:
-        scaled = (targets * scale).astype(np.float64)
-        scaled -= heavy @ (inverse @ (heavy.T @ scaled))
-        solved: Dense = (scaled * scale).astype(np.float32)
-        return solved
+    def __init__(self, vectors: Sparse, noise: Dense) -> None:
+        count = min(4 * isqrt(vectors.shape[0]), _MOST_COMMON_COLUMNS)
+        self.columns = np.sort(np.argsort(-column_sums(vectors, vectors.data**2))[:count])
+        heavy = vectors[:, self.columns]
+        self._scale = (noise + squared_lengths(vectors) - squared_lengths(heavy))[:, None] ** -0.5
+        self._heavy = heavy = heavy.astype(np.float64)
+        heavy.data *= self._scale.ravel().repeat(np.diff(heavy.indptr))
+        self._gram = np.zeros((heavy.shape[1], heavy.shape[1]))
+        for start in range(0, heavy.shape[0], _ROWS_AT_A_TIME):
+            block = heavy[start : start + _ROWS_AT_A_TIME].toarray()
+            self._gram += block.T @ block
 
-    return roughly_solve
+    def less(self, explained: Dense | float) -> Operator:
+        """For G = I - `explained`."""
+        heavy, scale, identity = self._heavy, self._scale, np.eye(len(self._gram))
+        inner = identity - explained
+        inverse = np.linalg.solve(identity + inner @ self._gram, inner)
+
+        def roughly_solve(targets: Dense) -> Dense:
+            scaled = (targets * scale).astype(np.float64)
+            scaled -= heavy @ (inverse @ (heavy.T @ scaled))
+            solved: Dense = (scaled * scale).astype(np.float32)
+            return solved
+
+        return roughly_solve
 
 
 def _conjugate_gradients(
