@@ -132,6 +132,9 @@ class Workers(Generic[Task, Done]):
                     self._done.put(task[0], self._attempt(task[1]))
                 else:
                     self._wait_for(self._queued)
+        except Exception as error:
+            if not isinstance(error, SorterdError | MemoryError):
+                traceback.print_exc()
         finally:
             self._leave()
 

@@ -1,6 +1,7 @@
 """A user's folders, and the installed `sorterd` program run on them."""
 
 import json
+import os
 import random
 import signal
 import subprocess
@@ -38,6 +39,12 @@ def until(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return found
+
+
+def children(pid=None):
+    """Those that the process's first thread has started."""
+    pid = pid or os.getpid()
+    return {int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()}
 
 
 def sorterd(*words, status=0, **options):

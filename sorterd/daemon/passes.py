@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from sorterd.daemon.notices import Alarms
 from sorterd.daemon.patience import Backoff, Polling
 from sorterd.journal.items import Item
+from sorterd.sorter.batches import BATCH
 from sorterd.sorter.results import Result
 from sorterd.sorter.scanner import Scan
-from sorterd.sorter.sorter import BATCH, Sorter
+from sorterd.sorter.sorter import Sorter
 from sorterd.terminal import short_path
 
 log = logging.getLogger(__name__)

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from sorterd.documents import Reading
+from sorterd.extract import plain
 from sorterd.extract.attempt import Effort, MoreEffortError
 from sorterd.extract.formats import read_content
 from sorterd.extract.settings import ReadSettings
@@ -23,7 +24,7 @@ class Reader:
 
     def warm_up(self) -> None:
         """Load now what would else be loaded by each forked process: the models of encodings."""
-        self.read_if_simple("Déjà vu, señor".encode("cp1252"), "")
+        plain.decode("Déjà vu, señor".encode("cp1252"), plain.IN_MAIL)
 
     def submit(self, data: bytes, name: str) -> Reading | Future[Reading]:
         """The reading, or its future."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sorterd.sorter.model_file import ModelFile
 
 _WORTH_EVERY_CORE = 3
-_BATCHES_AHEAD = 12
+_BATCHES_AHEAD = 8
 _WORTH_ANTICIPATING = 500
 _RECORDED_WHILE_ONE_IS_RANKED = 8
 _YIELDING = 10
@@ -34,6 +34,7 @@ class DeciderApart:
         self._can_spread = own_code and not profile.settings.semantic_model
         self._is_spread = False
         self._revision = -1
+        reuse_freed_memory()
         other_side = _OtherSide(profile)
         self._workers = other_side.workers
         self._workers.fork(1, other_side.load)
@@ -60,7 +61,7 @@ class DeciderApart:
         remaining = iter(batches)
         first = list(islice(remaining, _WORTH_EVERY_CORE))
         if len(first) == _WORTH_EVERY_CORE and self._can_spread and not self._is_spread:
-            self._ask(_OtherSide.spread)
+            self._workers.submit((_OtherSide.spread,))
             self._is_spread = True
         calls = ((_OtherSide.choices, cases) for cases in chain(first, remaining))
         return self._workers.map(calls, _BATCHES_AHEAD)
@@ -83,7 +84,6 @@ class _OtherSide:
 
     def load(self) -> None:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The other cores have their own work.
-        reuse_freed_memory()
         with contextlib.suppress(Exception):  # `catch_up` meets it again, and can report it.
             if classifier := self._file.model().classifier():
                 classifier.warm_up()
@@ -105,7 +105,8 @@ class _OtherSide:
     def spread(self) -> None:
         """The further processes take only the time that the moves leave over."""
         self._journal.close()
-        self.workers.fork(spare_cores(), partial(self._connect_again, _YIELDING))
+        with contextlib.suppress(OSError):  # If no more can be started, this one does it all.
+            self.workers.fork(spare_cores(), partial(self._connect_again, _YIELDING))
         self._connect_again()
 
     def choices(self, cases: Sequence[Case]) -> list[Choice]:

@@ -6,9 +6,10 @@ from concurrent.futures import Future
 from sorterd.documents import Reading
 from sorterd.errors import UsageError
 from sorterd.journal.items import Item
+from sorterd.sorter.batches import BATCH
 from sorterd.sorter.decider import Choice, Decider
 from sorterd.sorter.results import Result
-from sorterd.sorter.sorter import BATCH, Sorter
+from sorterd.sorter.sorter import Sorter
 from sorterd.stores.base import Content
 
 

@@ -1,7 +1,6 @@
 """The sorter of one profile. A pass is `scan`, then `apply(plan())`."""
 
 import contextlib
-import time
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
@@ -14,6 +13,7 @@ from sorterd.journal.moves import Purpose
 from sorterd.numerics import import_numpy
 from sorterd.sorter.aftermath import Aftermath
 from sorterd.sorter.apart import DeciderApart
+from sorterd.sorter.batches import BATCH, in_batches
 from sorterd.sorter.binding import bind
 from sorterd.sorter.decider import DECIDED_AT_ONCE, Decider
 from sorterd.sorter.intake import Intake
@@ -26,10 +26,6 @@ from sorterd.stores import open_store
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
-
-BATCH = 256
-_LARGEST_BATCH = 2048
-_QUICK_SECONDS = 0.25
 
 
 class Sorter:
@@ -57,10 +53,10 @@ class Sorter:
         self._aftermath = Aftermath(self.settings, self.store, self.journal, pulse)
         self._pulse = pulse
         self._scanned = False
+        self._revision = -1
         if self._apart:
             named = not self.store.holds_mail
             self._scanner.on_arrivals = partial(self._apart.anticipate, named=named)
-        self._revision = -1
 
     @cached_property
     def learner(self) -> "Learner":
@@ -114,12 +110,9 @@ class Sorter:
             pending = self.intake.pending
             later = [item.id for item in items if item.unread and item.digest in pending]
             now = [item for item in items if not (item.unread and item.digest in pending)]
-            starts = range(0, len(now), DECIDED_AT_ONCE)
-            plans = planner.plans([now[start : start + DECIDED_AT_ONCE] for start in starts])
-            if dry_run:
-                yield from (step.result for steps in plans for step in steps)
-            else:
-                yield from self._apply_all(plans if later else self._then_dismissing(plans))
+            plans = self._plans(planner, now, last=not later)
+            for steps in in_batches(plans, lambda: not self._apart or self._apart.is_ahead):
+                yield from (step.result for step in steps) if dry_run else self.apply(steps)
             if later:
                 self.intake.wait_for_any()
             left = sorted(self.journal.items.get(later).values())
@@ -178,31 +171,11 @@ class Sorter:
             self._apart.close()  # First, so that the journal's last connection tidies up.
         self.journal.close()
 
-    def _then_dismissing(self, plans: Iterator[list[Step]]) -> Iterator[list[Step]]:
-        yield from plans
-        if self._apart:
+    def _plans(self, planner: Planner, items: list[Item], last: bool) -> Iterator[list[Step]]:
+        starts = range(0, len(items), DECIDED_AT_ONCE)
+        yield from planner.plans([items[start : start + DECIDED_AT_ONCE] for start in starts])
+        if self._apart and last:
             self._apart.dismiss()
-
-    def _apply_all(self, plans: Iterator[list[Step]]) -> Iterator[Result]:
-        """Batches grow while they are quick, since each costs a sync of every folder it touches."""
-        size = BATCH
-        waiting: list[Step] = []
-        while True:
-            while len(waiting) < size and not (waiting and self._would_wait()):
-                if (steps := next(plans, None)) is None:
-                    break
-                waiting += steps
-            if not waiting:
-                return
-            batch, waiting = waiting[:size], waiting[size:]
-            started = time.monotonic()
-            results = self.apply(batch)
-            is_quick = time.monotonic() - started < _QUICK_SECONDS
-            size = min(2 * size, _LARGEST_BATCH) if is_quick else BATCH
-            yield from results
-
-    def _would_wait(self) -> bool:
-        return self._apart is not None and not self._apart.is_ahead
 
     def __enter__(self) -> Self:
         return self

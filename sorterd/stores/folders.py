@@ -130,9 +130,11 @@ class FolderStore(Store):
 
     def target(self, entry: Entry, folder: str, taken: Container[str], original: str = "") -> Entry:
         directory = self._directory(folder)
-        names = numbered(original or entry.key)
-        while (free := next(names)) in taken or os.path.lexists(f"{directory}/{free}"):
-            pass
+        free = next(
+            name
+            for name in numbered(original or entry.key)
+            if name not in taken and not os.path.lexists(f"{directory}/{name}")
+        )
         return Entry(folder, free, "", entry.fingerprint)
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:

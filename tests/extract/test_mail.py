@@ -146,3 +146,18 @@ def test_parts_past_the_limit_are_passed_over():
     reading = read(head + b"--b\n\nword\n" * 2 * MAX_PARTS + b"--b--")
     assert reading.document.text.count("word") == MAX_PARTS - 1
     assert "1,000 parts" in reading.note
+
+
+@pytest.mark.parametrize("label", ["", "Content-Type: text/plain; charset=us-ascii\n"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Die Gebühren für März sind fällig.", "utf-8"),
+        ("Die Gebühren für März sind fällig.", "utf-8-sig"),
+        ("Die Gebühren für März sind fällig.", "latin-1"),
+        ("Zażółć gęślą jaźń, proszę zapłacić rachunek za światło.", "iso-8859-2"),
+        ("Счёт за электричество нужно оплатить до конца месяца.", "koi8-r"),
+    ],
+)
+def test_a_body_with_no_true_character_set_is_detected(label, text, encoding):
+    assert read(f"From: a@b\n{label}\n".encode() + text.encode(encoding)).document.text == text

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import signal
+import subprocess
 
 import pytest
 
 from sorterd.journal import Journal
-from tests.home import Home, json_lines, sorterd, text_about
+from tests.home import PROGRAM, Home, children, json_lines, sorterd, text_about, until
 from tests.needs import missing
 
 TOPICS = ("Bills", "Recipes", "Travel")
@@ -34,11 +36,15 @@ def test_the_same_archive_is_learned_in_the_same_order(home):
     assert learned() == learned(preexec_fn=on_one_core)
 
 
-def test_a_backlog_is_filed_as_on_one_core(home):
+def let_pile_up(home):
     home.init()
     for number in range(1500):
         text = text_about((*TOPICS, "Music")[number % 4], f"new {number}")
         (home.inbox / f"new-{number}.txt").write_text(text)
+
+
+def test_a_backlog_is_filed_as_on_one_core(home):
+    let_pile_up(home)
     (home.inbox / "empty.txt").touch()
     (home.inbox / "broken.pdf").write_bytes(b"%PDF-1.4\nnothing\n%%EOF\n")
     forked = json_lines("sort", "--dry-run")
@@ -54,3 +60,31 @@ def test_a_backlog_is_filed_as_on_one_core(home):
         assert target == str(home.archive / TOPICS[number % 4] / f"new-{number}.txt")
         assert os.path.exists(target)
         assert not os.path.exists(source)
+
+
+def test_a_lesson_that_comes_with_the_backlog_counts_for_all_of_it(home):
+    let_pile_up(home)
+    home.fill("Music", "Music", 50)
+    results = json_lines("sort", "--dry-run")
+    assert sum(each["category"] == "Music" for each in results) == 1500 // 4
+    assert results == json_lines("sort", "--dry-run")
+
+
+def test_a_damaged_model_is_built_again_under_a_backlog(home):
+    let_pile_up(home)
+    os.truncate(home.profile.state.model, 1000)
+    assert "building it again" in sorterd("sort").stderr
+    assert len(os.listdir(home.inbox)) < 500
+    assert not list(home.profile.state.root.glob("*-wal"))
+
+
+def test_a_killed_decider_stops_the_pass_and_the_next_goes_on(home):
+    let_pile_up(home)
+    with Journal(home.profile.state) as journal, journal.lock():
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        process = subprocess.Popen([PROGRAM, "sort"], **pipes)
+        os.kill(until(lambda: children(process.pid)).pop(), signal.SIGKILL)
+    assert "worker process was killed" in process.communicate(timeout=60)[1]
+    assert (process.returncode, len(os.listdir(home.inbox))) == (1, 1500)
+    sorterd("sort")
+    assert len(os.listdir(home.inbox)) < 500
