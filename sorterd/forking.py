@@ -67,7 +67,7 @@ class Workers(Generic[Task, Done]):
         """Whether `map` can give its next result at once."""
 
     def fork(self, count: int, first: Callable[[], object] = lambda: None) -> None:
-        """Each calls `first`. None may use a connection of ours, and no file lock may be held."""
+        """Each calls `first`. None may use our connections, and we must not be in `locks.hold`."""
         parent = os.getpid()
         for _ in range(count):
             ended, alive = os.pipe()

@@ -169,4 +169,4 @@ def _decode(content: bytes, content_type: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return plain.decode(content, plain.IN_MAIL)[0] or ""
+        return plain.decode(content)[0] or ""

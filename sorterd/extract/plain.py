@@ -5,14 +5,10 @@ import json
 import re
 
 import chardet
-from chardet import EncodingEra
 
 from sorterd.documents import Document
 from sorterd.extract.attempt import Attempt, Effort
 from sorterd.extract.settings import MAX_CHARACTERS, MAX_MARKUP_BYTES
-
-IN_MAIL = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO
-"""Given the code pages of DOS, old Macs and printers too, chardet takes Latin-1 mail for them."""
 
 # Building an HTML tree can take time and memory quadratic in its tags and attributes.
 _SAFE_TAGS = 2000
@@ -37,10 +33,9 @@ _JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
-def decode(data: bytes, among: EncodingEra = EncodingEra.ALL) -> tuple[str | None, str]:
+def decode(data: bytes) -> tuple[str | None, str]:
     """The text, or None if the data is binary, and the media type."""
-    most = 4 * MAX_CHARACTERS
-    found = chardet.detect(data, encoding_era=among, prefer_superset=True, max_bytes=most)
+    found = chardet.detect(data, prefer_superset=True, max_bytes=4 * MAX_CHARACTERS)
     encoding = found["encoding"]
     text = data[:MAX_MARKUP_BYTES].decode(encoding, "replace") if encoding else None
     return text, found["mime_type"] or "application/octet-stream"

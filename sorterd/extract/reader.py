@@ -24,7 +24,7 @@ class Reader:
 
     def warm_up(self) -> None:
         """Load now what would else be loaded by each forked process: the models of encodings."""
-        plain.decode("Déjà vu, señor".encode("cp1252"), plain.IN_MAIL)
+        plain.decode("Déjà vu, señor".encode("cp1252"))
 
     def submit(self, data: bytes, name: str) -> Reading | Future[Reading]:
         """The reading, or its future."""

@@ -56,13 +56,14 @@ class Database:
             raise
 
     def check_in_place(self) -> None:
-        """SQLite would go on writing to a file that has been deleted or replaced."""
+        """SQLite would go on writing to a file that has been deleted, replaced or migrated."""
         try:
             replaced = not os.path.samestat(self._file, self.path.stat())
         except FileNotFoundError:
             raise JournalDamagedError(self.path, "is missing") from None
         if replaced:
             raise JournalError(f"the journal {short_path(self.path)} was replaced while in use.")
+        self._format()
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -119,15 +120,20 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
-    def _prepare(self, create: bool) -> None:
-        version = self.value("PRAGMA user_version")
-        if not create and self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise JournalDamagedError(self.path, "is not one of sorterd's")
+    def _format(self) -> int:
+        version: int = self.value("PRAGMA user_version")
         if version > len(MIGRATIONS):
             raise JournalError(
                 f"the journal {short_path(self.path)} was written by a newer sorterd (format "
-                f"{version}; this one reads up to {len(MIGRATIONS)}). Upgrade sorterd."
+                f"{version}; this one reads up to {len(MIGRATIONS)}). Upgrade sorterd, "
+                "and restart it if it is running."
             )
+        return version
+
+    def _prepare(self, create: bool) -> None:
+        if not create and self.value("PRAGMA application_id") != APPLICATION_ID:
+            raise JournalDamagedError(self.path, "is not one of sorterd's")
+        version = self._format()
         self.rows("PRAGMA page_size=8192")  # For a new file. Most texts then fit in one page.
         # At synchronous=NORMAL, a power cut could lose the intent of a move that was made.
         for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
@@ -190,4 +196,7 @@ def _rows_of(cursor: apsw.Cursor) -> list[Any]:
 
 
 def _name(stored: str | bytes | None) -> str | None:
-    return stored.decode(errors="surrogatepass") if isinstance(stored, bytes) else stored
+    if not isinstance(stored, bytes):
+        return stored
+    # A daemon of format 1 goes on writing its stand-in for an empty name, though we have migrated.
+    return stored.removeprefix(b"\xff").decode(errors="surrogatepass")

@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from sorterd.config.profile import Profile
-from sorterd.forking import Workers, spare_cores
+from sorterd.forking import Workers, can_fork, spare_cores
 from sorterd.journal import Journal
 from sorterd.numerics import import_numpy, reuse_freed_memory
 from sorterd.sorter.decider import DECIDED_AT_ONCE, Case, Choice, Decider
@@ -38,6 +39,14 @@ class DeciderApart:
         other_side = _OtherSide(profile)
         self._workers = other_side.workers
         self._workers.fork(1, other_side.load)
+
+    @classmethod
+    def if_possible(cls, profile: Profile) -> Self | None:
+        """Not once this process has used a model, which may have started threads of its own."""
+        if can_fork() and "numpy" not in sys.modules:
+            with contextlib.suppress(OSError):
+                return cls(profile)
+        return None
 
     @property
     def is_ahead(self) -> bool:
@@ -104,7 +113,7 @@ class _OtherSide:
 
     def spread(self) -> None:
         """The further processes take only the time that the moves leave over."""
-        self._journal.close()
+        self._journal.close()  # The learner's too, which is why it learns no more.
         with contextlib.suppress(OSError):  # If no more can be started, this one does it all.
             self.workers.fork(spare_cores(), partial(self._connect_again, _YIELDING))
         self._connect_again()

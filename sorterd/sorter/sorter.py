@@ -1,4 +1,4 @@
-"""The sorter of one profile. A pass is `scan`, then `apply(plan())`."""
+"""The sorter of one profile. A pass is `scan`, then `apply` of what a planner plans."""
 
 import contextlib
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from sorterd.config.profile import Profile
-from sorterd.forking import can_fork
 from sorterd.journal import Journal
 from sorterd.journal.items import Item
 from sorterd.journal.moves import Purpose
@@ -39,7 +38,7 @@ class Sorter:
     ) -> None:
         self.profile = profile
         self.settings = profile.settings
-        self._apart = DeciderApart(profile) if single_pass and can_fork() else None
+        self._apart = DeciderApart.if_possible(profile) if single_pass else None
         with contextlib.ExitStack() as on_failure:
             if self._apart:
                 on_failure.callback(self._apart.close)

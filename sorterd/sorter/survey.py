@@ -58,7 +58,8 @@ def take_survey(
     Folders that show no change are listed only if they are in `also`, or the survey is `deep`.
     """
     before = journal.folders.all()
-    store.remember({name: folder.stamp for name, folder in before.items()})
+    if not deep:
+        store.remember({name: folder.stamp for name, folder in before.items()})
     listed = store.folders()
     established = {folder.category for folder in before.values() if folder.category}
     paths = (folder.path for folder in listed if folder.path is not None)

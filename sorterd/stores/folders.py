@@ -70,14 +70,14 @@ class FolderStore(Store):
         ]
 
     def remember(self, stamps: Mapping[str, str | None]) -> None:
-        if not self._subfolders:
-            for folder, stamp in stamps.items():
-                own, slash, names = (stamp or "").partition("/")
-                if slash:
-                    self._subfolders[self._directory(folder)] = (
-                        own,
-                        names.split("/") if names else [],
-                    )
+        if self._subfolders:
+            return
+        for folder, stamp in stamps.items():
+            own, slash, listed = (stamp or "").partition("/")
+            directory, names = self._directory(folder), listed.split("/") if listed else []
+            # On some shares a directory's times do not follow its contents.
+            if slash and all(os.path.isdir(f"{directory}/{name}") for name in names):
+                self._subfolders[directory] = own, names
 
     def entries(self, folder: str) -> list[Entry]:
         in_inbox = _is_inbox(folder)

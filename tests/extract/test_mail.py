@@ -157,6 +157,7 @@ def test_parts_past_the_limit_are_passed_over():
         ("Die Gebühren für März sind fällig.", "latin-1"),
         ("Zażółć gęślą jaźń, proszę zapłacić rachunek za światło.", "iso-8859-2"),
         ("Счёт за электричество нужно оплатить до конца месяца.", "koi8-r"),
+        ("Счёт за электричество нужно оплатить до конца месяца.", "cp866"),
     ],
 )
 def test_a_body_with_no_true_character_set_is_detected(label, text, encoding):

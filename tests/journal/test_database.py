@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sorterd.journal.database import Database, JournalDamagedError
+from sorterd.journal.database import Database, JournalDamagedError, JournalError
 from sorterd.journal.folders import Folders, KnownFolder
 
 NAMES = ["plain", "", "Gebühr", os.fsdecode(b"Geb\xfchr"), os.fsdecode(b"\xff"), "\ud800", "007"]
@@ -61,3 +61,16 @@ def test_the_empty_names_of_format_1_are_still_empty(tmp_path):
     with contextlib.closing(Database(Path(shutil.copy(old, tmp_path)))) as database:
         assert set(database.rows("SELECT name FROM items")) == {("",)}
         assert set(database.rows("SELECT source_name, target_name FROM moves")) == {("", "")}
+
+
+def test_an_empty_name_from_a_daemon_of_format_1_is_no_damage(database):
+    database.rows("INSERT INTO folders VALUES ('a', x'ff', NULL, NULL)")
+    assert Folders(database).all()["a"].path == ""
+
+
+def test_a_journal_that_is_migrated_while_open_is_not_written_to(database):
+    database.check_in_place()
+    with contextlib.closing(Database(database.path)) as newer:
+        newer.rows("PRAGMA user_version=999")
+    with pytest.raises(JournalError, match="restart it"):
+        database.check_in_place()

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -88,3 +89,14 @@ def test_a_killed_decider_stops_the_pass_and_the_next_goes_on(home):
     assert (process.returncode, len(os.listdir(home.inbox))) == (1, 1500)
     sorterd("sort")
     assert len(os.listdir(home.inbox)) < 500
+
+
+def test_an_arrival_is_filed_where_no_process_can_be_started(home):
+    home.init()
+    home.drop("bill.txt", "Bills")
+    program = (
+        "import os, unittest.mock; os.fork = unittest.mock.Mock(side_effect=BlockingIOError);"
+        "from sorterd.cli.main import main; main()"
+    )
+    subprocess.run([sys.executable, "-c", program, "sort"], check=True)
+    assert (home.archive / "Bills/bill.txt").exists()

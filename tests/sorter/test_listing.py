@@ -18,9 +18,9 @@ def home(tmp_path):
     return home
 
 
-def scanned(profile):
+def scanned(profile, deep=False):
     with Sorter(profile) as sorter:
-        sorter.scan()
+        sorter.scan(deep)
         return sorter.journal.folders.all()
 
 
@@ -43,3 +43,13 @@ def test_a_folder_comes_and_goes_with_its_exclusion(home):
     assert "Bills/Gas/Old" not in scanned(home.profile)
     config_path().write_text(config)
     assert "Bills/Gas/Old" in scanned(home.profile)
+
+
+def test_where_times_stand_still_a_rename_is_seen_and_a_deep_scan_sees_all(home, monkeypatch):
+    monkeypatch.setattr("sorterd.stores.folders.stamp_of", lambda found: str(found.st_ino))
+    scanned(home.profile)
+    (home.archive / "Bills/Gas").rename(home.archive / "Bills/Heating")
+    assert "Bills/Heating/Old" in scanned(home.profile)
+    home.fill("Travel/New", "Travel", 1)
+    assert "Travel/New" in scanned(home.profile, deep=True)
+    assert "Travel/New" in scanned(home.profile)
