@@ -42,9 +42,8 @@ def until(condition, seconds=60):
 
 
 def children(pid=None):
-    """Those that the process's first thread has started."""
-    pid = pid or os.getpid()
-    return {int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()}
+    lists = Path(f"/proc/{pid or os.getpid()}/task").glob("*/children")
+    return {int(child) for each in lists for child in each.read_text().split()}
 
 
 def sorterd(*words, status=0, **options):

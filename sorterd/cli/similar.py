@@ -68,7 +68,7 @@ def _document(sorter: "Sorter", path: str, item: "Item | None") -> "Document":
     reading = sorter.intake.reader.read(content_of(path).data, name)
     if reading.trouble:
         raise UnreadableError(path, reading.note.rstrip("."))
-    return replace(reading.document, name="" if sorter.store.holds_mail else name)
+    return replace(reading.document, name=sorter.store.file_name(name))
 
 
 def _print_json(places: list[tuple[str, float]], words: list[tuple[str, float]]) -> None:

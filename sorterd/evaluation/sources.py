@@ -86,7 +86,7 @@ def _archive(root: Path, part: Part | None, reader: Reader) -> Iterator[Entry]:
                 continue
             document = replace(
                 reading.document,
-                name="" if store.holds_mail else file.key,
+                name=store.file_name(file.key),
                 date=reading.document.date or date,
                 labels=(categories[file.folder],),
             )

@@ -135,5 +135,6 @@ def _decision(row: Any) -> Decision:
     *head, details, signals, moved, right, judged_at = row
     ranking, also = json.loads(details)
     ranked = [(category, score) for category, score in ranking]
-    head += ranked, tuple(also), _decode_signals(signals), bool(moved), _truth(right), judged_at
-    return Decision(*head)
+    tail = ranked, tuple(also), _decode_signals(signals), bool(moved), _truth(right), judged_at
+    fields: list[Any] = [*head, *tail]
+    return Decision(*fields)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -156,6 +155,5 @@ def _sureness(confidence: float, needed: float) -> str:
     return f"{_percent(shown)} sure, and {_percent(asked)} is needed"
 
 
-@lru_cache(maxsize=1024)
 def _percent(share: float) -> str:
     return f"{share * 100:.1f}".removesuffix(".0") + "%"

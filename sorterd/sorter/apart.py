@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Self
@@ -13,7 +13,7 @@ from sorterd.forking import Workers, can_fork, spare_cores
 from sorterd.journal import Journal
 from sorterd.numerics import import_numpy, reuse_freed_memory
 from sorterd.sorter.decider import DECIDED_AT_ONCE, Case, Choice, Decider
-from sorterd.stores.base import Content, Entry
+from sorterd.stores.base import Content, Entry, Store
 
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
@@ -34,7 +34,7 @@ class DeciderApart:
         own_code = profile.settings.classifier in ("blend", "knn")
         self._can_spread = own_code and not profile.settings.semantic_model
         self._is_spread = False
-        self._revision = -1
+        self.revision = -1
         reuse_freed_memory()
         other_side = _OtherSide(profile)
         self._workers = other_side.workers
@@ -53,18 +53,17 @@ class DeciderApart:
         """Whether its next choices are ready."""
         return self._workers.is_ahead
 
-    def anticipate(self, arrivals: Mapping[Entry, Content], named: bool) -> None:
+    def anticipate(self, store: Store, arrivals: Mapping[Entry, Content]) -> None:
         """Make a start on what a scan has read, and is about to record."""
         if len(arrivals) >= _WORTH_ANTICIPATING:
             first = islice(arrivals.items(), len(arrivals) // _RECORDED_WHILE_ONE_IS_RANKED)
-            cases = [Case(0, c.digest, e.key if named else "", c.date) for e, c in first]
+            cases = [Case(0, c.digest, store.file_name(e.key), c.date) for e, c in first]
             self._workers.submit((_OtherSide.anticipate, cases))
 
-    def catch_up(self) -> int:
-        """Gives the revision. Once it has spread over the cores, it learns nothing more."""
+    def catch_up(self) -> None:
+        """Once it has spread over the cores, it learns nothing more."""
         if not self._is_spread:
-            self._revision = self._ask(_OtherSide.catch_up)
-        return self._revision
+            self.revision = next(self._workers.map([(_OtherSide.catch_up,)], 1))
 
     def choices(self, batches: Iterable[Sequence[Case]]) -> Iterator[list[Choice]]:
         remaining = iter(batches)
@@ -80,9 +79,6 @@ class DeciderApart:
 
     def close(self) -> None:
         self._workers.close()
-
-    def _ask(self, method: Callable[["_OtherSide"], Any]) -> Any:
-        return next(self._workers.map([(method,)], 1))
 
 
 class _OtherSide:

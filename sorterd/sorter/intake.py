@@ -71,7 +71,7 @@ class Intake:
                 ready[content.digest] = reading
                 size += len(reading[1])
             elif isinstance(content, Content) and content.data:
-                self._hand_over(content, self._name_of(entry))
+                self._hand_over(content, self._store.file_name(entry.key))
                 content = replace(content, data=b"")
             found[entry] = content
             if len(found) % _BATCH_ENTRIES == 0 or size >= _BATCH_BYTES:
@@ -161,13 +161,11 @@ class Intake:
             reading = None
             if isinstance(content, Content):
                 if extract:
-                    reading = self.reader.read_if_simple(content.data, self._name_of(entry))
+                    name = self._store.file_name(entry.key)
+                    reading = self.reader.read_if_simple(content.data, name)
                 if reading or not extract:
                     content = replace(content, data=b"")
             yield content, packed(reading) if reading else None
-
-    def _name_of(self, entry: Entry) -> str:
-        return "" if self._store.holds_mail else entry.key
 
     def _hand_over(self, content: Content, name: str) -> None:
         digest = content.digest

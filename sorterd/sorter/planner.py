@@ -125,8 +125,7 @@ class Planner:
         }
 
     def case(self, item: Item, twin: Twin | None) -> Case:
-        name = "" if self._store.holds_mail else item.key
-        return Case(item.id, item.digest, name, item.date, twin)
+        return Case(item.id, item.digest, self._store.file_name(item.key), item.date, twin)
 
     def _is_still_there(self, item: Item) -> bool:
         """If not, the arrival is the item itself, dragged back since the scan."""

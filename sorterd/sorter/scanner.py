@@ -38,7 +38,7 @@ class Scanner:
         self._intake = intake
         self._mover = mover
         self._settings = settings
-        self.on_arrivals: Callable[[dict[Entry, Content]], None] = lambda _: None
+        self.on_arrivals: Callable[[dict[Entry, Content]], None] | None = None
         """Called with what has been read from the inboxes, before it is recorded."""
 
     def scan(self, deep: bool, extract: bool, also: Container[str] = ()) -> Scan:
@@ -54,9 +54,9 @@ class Scanner:
                 if not unseen or rounds == _MOST_READING_ROUNDS:
                     return self._record(survey, seen)
             seen |= self._intake.read(unseen, extract)
-            inboxes = {folder.name for folder in survey.folders.values() if not folder.category}
-            read = ((entry, seen[entry]) for entry in unseen if entry.folder in inboxes)
-            self.on_arrivals({entry: it for entry, it in read if isinstance(it, Content)})
+            if self.on_arrivals:
+                read = ((e, seen[e]) for e in unseen if not survey.folders[e.folder].category)
+                self.on_arrivals({entry: it for entry, it in read if isinstance(it, Content)})
             rounds += 1
 
     def _survey(self, deep: bool, also: Container[str]) -> Survey:

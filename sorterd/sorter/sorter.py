@@ -52,10 +52,8 @@ class Sorter:
         self._aftermath = Aftermath(self.settings, self.store, self.journal, pulse)
         self._pulse = pulse
         self._scanned = False
-        self._revision = -1
         if self._apart:
-            named = not self.store.holds_mail
-            self._scanner.on_arrivals = partial(self._apart.anticipate, named=named)
+            self._scanner.on_arrivals = partial(self._apart.anticipate, self.store)
 
     @cached_property
     def learner(self) -> "Learner":
@@ -66,11 +64,7 @@ class Sorter:
 
     def catch_up(self) -> None:
         """Bring the model up to date. Raises `ModelError` if it must be built again."""
-        if self._apart:
-            self._revision = self._apart.catch_up()
-        else:
-            self.learner.catch_up()
-            self._revision = self.learner.revision
+        (self._apart or self.learner).catch_up()
 
     def scan(self, deep: bool = False) -> Scan:
         """Notice arrivals and the user's moves. Slow extraction goes on in the background.
@@ -139,7 +133,8 @@ class Sorter:
         if not decided:
             return [step.result for step in steps]
         relocations = [relocation for relocation, _ in going]
-        arrivals = self.mover.move(relocations, "file", decided, self._revision)
+        revision = (self._apart or self.learner).revision
+        arrivals = self.mover.move(relocations, "file", decided, revision)
         done = iter(self._aftermath.conclude([result for _, result in going], arrivals))
         return [next(done) if step.relocation else step.result for step in steps]
 

@@ -38,7 +38,7 @@ def _readings(sorter: Sorter, items: list[Item]) -> Iterator[tuple[bytes, Readin
     reader = sorter.intake.reader
     work, size = [], 0
     for item, content in zip(items, store.read([entry_of(i) for i in items]), strict=True):
-        name = "" if store.holds_mail else item.key
+        name = store.file_name(item.key)
         if isinstance(content, Content) and not reader.read_if_simple(content.data, name):
             work.append(delayed(read_remotely)(content.digest, content.data, name, settings))
             size += len(content.data)

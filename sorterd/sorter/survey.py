@@ -59,7 +59,7 @@ def take_survey(
     """
     before = journal.folders.all()
     if not deep:
-        store.remember({name: folder.stamp for name, folder in before.items()})
+        store.remember((name, folder.stamp) for name, folder in before.items())
     listed = store.folders()
     established = {folder.category for folder in before.values() if folder.category}
     paths = (folder.path for folder in listed if folder.path is not None)

@@ -6,7 +6,7 @@ hold a category; folders that are neither (Trash, `.git`, excluded ones) are nev
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
 import msgspec
@@ -90,7 +90,11 @@ class Store(ABC):
     def folders(self) -> list[Folder]:
         """Every inbox and archive folder. Cheap when little has changed: each pass calls it."""
 
-    def remember(self, stamps: Mapping[str, str | None]) -> None:  # noqa: B027
+    def file_name(self, key: str) -> str:
+        """What its owner calls an entry: nothing, in a mailbox."""
+        return "" if self.holds_mail else key
+
+    def remember(self, stamps: Iterable[tuple[str, str | None]]) -> None:  # noqa: B027
         """Take note of the stamps that an earlier process saw, which may spare `folders` work."""
 
     @abstractmethod

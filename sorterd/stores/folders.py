@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from sorterd.errors import UsageError
 from sorterd.stores.base import (
@@ -69,10 +69,10 @@ class FolderStore(Store):
             Folder(path, path, stamp) for path, stamp in archive
         ]
 
-    def remember(self, stamps: Mapping[str, str | None]) -> None:
+    def remember(self, stamps: Iterable[tuple[str, str | None]]) -> None:
         if self._subfolders:
             return
-        for folder, stamp in stamps.items():
+        for folder, stamp in stamps:
             own, slash, listed = (stamp or "").partition("/")
             directory, names = self._directory(folder), listed.split("/") if listed else []
             # On some shares a directory's times do not follow its contents.
@@ -327,7 +327,7 @@ class FolderStore(Store):
 
 
 def _is_inbox(folder: str) -> bool:
-    return folder[:1] == "/"
+    return folder.startswith("/")
 
 
 def _subfolders(directory: str) -> list[str]:

@@ -23,7 +23,7 @@ from tests.extract.samples import (
     saved,
     zipped,
 )
-from tests.home import PROGRAM, TOPICS, Daemon, sorterd, text_about, until
+from tests.home import PROGRAM, TOPICS, Daemon, children, sorterd, text_about, until
 
 SCAN = saved(picture("invoice"))
 READS_A_BILL = f"echo {TOPICS['Bills']}"
@@ -40,11 +40,6 @@ def drop(home, name, data):
 
 def outcomes():
     return {Path(line["path"]).name: (line["action"], line["reason"]) for line in lines("sort")}
-
-
-def children(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [child for each in lists for child in each.read_text().split()]
 
 
 def test_each_format_is_filed_by_its_content_whatever_its_name(home):
@@ -135,7 +130,7 @@ def test_long_ocr_holds_up_nothing_in_the_daemon(home, tmp_path, monkeypatch):
         workers = children(daemon.process.pid)
         assert daemon.stop() == 0
     assert workers
-    assert not any(Path("/proc", pid).exists() for pid in workers)
+    assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
     assert len(runs.read_text().splitlines()) == 6
 
 
