@@ -20,7 +20,7 @@ class StateFolder(NamedTuple):
 
     @property
     def model(self) -> Path:
-        return self.root / "model.joblib"
+        return self.root / "model.pickle"
 
     @property
     def history(self) -> Path:

@@ -19,7 +19,7 @@ from sorterd.model.matrices import Dense, Mask, Positions, Sparse, column_sums
 from sorterd.model.rows import Rows, read_archive, read_rows, rows_of, stack
 from sorterd.model.semantic import Meanings
 from sorterd.model.settings import ModelSettings
-from sorterd.model.trials import Rehearsal, Trial, Trials, folds, rankings
+from sorterd.model.trials import Rehearsal, Trial, folds, rankings
 from sorterd.model.verdicts import Ranking
 from sorterd.model.vocabulary import Vocabulary
 
@@ -108,7 +108,7 @@ class Model:
                     if classifier
                     else ()
                 )
-                self._trials = Trials(trial for fold in tried for trial in fold)
+                self._trials = [trial for fold in tried for trial in fold]
         return self._trials
 
     def learn(self, documents: Mapping[int, Document]) -> None:

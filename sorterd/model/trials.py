@@ -1,6 +1,5 @@
 """Predictions made on the archive before the document was seen: the evidence for the budget."""
 
-import pickle
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -36,16 +35,6 @@ class Trial(NamedTuple):
         return bool(self.ranking.scores) and self.ranking.scores[0][0] in self.labels
 
 
-class Trials(list[Trial]):
-    def __reduce__(self) -> tuple[Any, ...]:
-        # joblib pickles in Python, which takes a fifth of a second over this many small objects.
-        return _unpack, (pickle.dumps(list(self)),)
-
-
-def _unpack(pickled: bytes) -> Trials:
-    return Trials(pickle.loads(pickled))
-
-
 class Rehearsal(NamedTuple):
     """What a classifier made of rows that were hidden from it."""
 
@@ -55,10 +44,10 @@ class Rehearsal(NamedTuple):
     """How many documents of each category it had to go by: for all rows, or for each."""
     in_time: bool
 
-    def trials(self, rows: Rows, categories: Sequence[str]) -> Trials:
+    def trials(self, rows: Rows, categories: Sequence[str]) -> list[Trial]:
         """A folder's first document is a fair surprise in time order, but not in a shuffle."""
         sizes = np.broadcast_to(self.sizes, self.opinion.scores.shape)
-        names, trials = np.array(rows.categories, object), Trials()
+        names, trials = np.array(rows.categories, object), []
         ranked = rankings(self.opinion, categories, sizes)
         for row, ranking, known in zip(self.positions, ranked, sizes > 0, strict=True):
             labels = tuple(names[rows.labels[row]])

@@ -90,8 +90,7 @@ class _OtherSide:
     def load(self) -> None:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The other cores have their own work.
         with contextlib.suppress(Exception):  # `catch_up` meets it again, and can report it.
-            if classifier := self._file.model().classifier():
-                classifier.warm_up()
+            self._file.model()
 
     def catch_up(self) -> int:
         self._learner.catch_up()

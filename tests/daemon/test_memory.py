@@ -1,8 +1,9 @@
 from pathlib import Path
 
-import numpy as np
-
 from sorterd.daemon.memory import give_back_memory
+from sorterd.model import storage
+from sorterd.model.model import Model
+from tests.model.topics import archive, first_choices, knn
 
 
 def resident_kilobytes(path):
@@ -10,16 +11,12 @@ def resident_kilobytes(path):
     return next(int(line.split()[1]) for line in lines if line.startswith("Rss:"))
 
 
-def test_mapped_pages_are_given_back_unless_they_may_have_been_changed(tmp_path):
-    for name in ("read", "changed"):
-        np.ones(2**20, np.uint8).tofile(tmp_path / name)
-    read, changed = (
-        np.memmap(tmp_path / "read", mode="r"),
-        np.memmap(tmp_path / "changed", mode="c"),
-    )
-    changed[0] = 7
-    assert read.sum() == 2**20
-    assert resident_kilobytes(tmp_path / "read") == 1024
+def test_a_models_pages_are_given_back_and_return_when_it_is_asked(tmp_path):
+    path = tmp_path / "model"
+    storage.save(Model.fit(knn(), archive(tax=110, car=110)), path)
+    model = storage.load(path)
+    assert first_choices(model, "tax") == {"tax"}
+    assert resident_kilobytes(path) > 0
     give_back_memory()
-    assert resident_kilobytes(tmp_path / "read") == 0
-    assert (read.sum(), changed[0]) == (2**20, 7)
+    assert resident_kilobytes(path) == 0
+    assert first_choices(model, "tax") == {"tax"}

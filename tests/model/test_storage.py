@@ -1,9 +1,9 @@
 import os
+import pickle
 import subprocess
 import sys
+from pathlib import Path
 
-import joblib
-import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
@@ -37,7 +37,9 @@ def test_a_loaded_model_scores_as_before_and_goes_on_learning(tmp_path, size, ls
 def test_the_file_is_private_and_mapped_and_keeps_the_bookmarks(path):
     model = load(path)
     assert path.stat().st_mode & 0o777 == 0o600
-    assert isinstance(model.coordinates, np.memmap)
+    assert str(path) in Path("/proc/self/maps").read_text()
+    assert model.coordinates.flags.aligned
+    assert not model.coordinates.flags.writeable
     assert (model.revision, model.owner) == (7, "journal")
 
 
@@ -53,7 +55,7 @@ def test_a_failed_save_leaves_the_old_model_and_no_litter(path, monkeypatch):
         raise OSError("No space left on device")
 
     path.with_name("model.new").write_text("left by a save that was killed")
-    monkeypatch.setattr(joblib, "dump", disk_full)
+    monkeypatch.setattr(pickle, "dump", disk_full)
     with pytest.raises(OSError, match="No space"):
         save(Model.fit(knn(), {}), path)
     assert list(path.parent.iterdir()) == [path]
@@ -117,13 +119,13 @@ def test_the_scikit_learn_version_matters_only_where_its_objects_are_held(path, 
         load(path.with_name("svm"))
 
 
-def test_loading_and_ranking_import_neither_scikit_learn_nor_nltk(path):
+def test_loading_and_ranking_import_no_slow_library(path):
     script = f"""
 import pathlib, sys
 from sorterd.documents import Document
 from sorterd.model.storage import load
 print(load(pathlib.Path({str(path)!r})).rank([Document("tax1 tax2")])[0].scores[0][0])
-print({{"sklearn", "nltk"}} & sys.modules.keys())
+print({{"sklearn", "nltk", "joblib"}} & sys.modules.keys())
 """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert printed.stdout.split() == ["tax", "set()"]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -125,9 +125,6 @@ class Blend(Classifier):
         self._settled = replace(self._settled, linear=self._settled.linear.only(kept))
         self._window = replace(window, vectors=window.vectors[:, kept[: window.vectors.shape[1]]])
         self._take(vectors)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in _CACHES}
 
     @property
     def _weights(self) -> Weights:

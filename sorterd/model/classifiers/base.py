@@ -34,7 +34,7 @@ class Classifier(ABC):
         """Learn from one document or more. Each has a label at least; a category may have none."""
 
     def warm_up(self) -> None:  # noqa: B027 - most have nothing to do
-        """Do now what would wait for the first document, so that forked processes share it."""
+        """Do now what would wait for the first document, so that it is saved with the rest."""
 
     def extend(self, vectors: Vectors, labels: Labels, known: int) -> None:
         """Take in new documents: the first `known` rows are those already fitted, unchanged.
