@@ -75,7 +75,7 @@ class Vocabulary:
 
     def _columns_of_new(self, distinct_words: list[str], grow: bool) -> Columns:
         terms = self._stemmed(distinct_words)
-        has_term = np.flatnonzero([bool(term) for term in terms])
+        has_term = np.flatnonzero(np.fromiter(map(bool, terms), np.bool_))
         keys, firsts, inverse = Distinct.of(Words([" ".join(filter(None, terms))]).keys())
         known = self._terms.find(keys)
         new = np.flatnonzero(known == ABSENT)

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,11 +19,10 @@ if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
     from sorterd.sorter.model_file import ModelFile
 
-_WORTH_EVERY_CORE = 3
-_BATCHES_AHEAD = 8
+_WORTH_EVERY_CORE = 2
+_BATCHES_AHEAD = 6
 _WORTH_ANTICIPATING = 500
 _RECORDED_WHILE_ONE_IS_RANKED = 8
-_YIELDING = 10
 
 
 class DeciderApart:
@@ -32,7 +31,7 @@ class DeciderApart:
     def __init__(self, profile: Profile) -> None:
         # The thread pools of ONNX Runtime and of scikit-learn's OpenMP hang in a forked process.
         own_code = profile.settings.classifier in ("blend", "knn")
-        self._can_spread = own_code and not profile.settings.semantic_model
+        self._can_spread = own_code and not profile.settings.semantic_model and spare_cores() > 1
         self._is_spread = False
         self.revision = -1
         reuse_freed_memory()
@@ -107,18 +106,17 @@ class _OtherSide:
             self._decider.anticipate(cases[start : start + DECIDED_AT_ONCE])
 
     def spread(self) -> None:
-        """The further processes take only the time that the moves leave over."""
+        """One core is left to the moves."""
         self._journal.close()  # The learner's too, which is why it learns no more.
         with contextlib.suppress(OSError):  # If no more can be started, this one does it all.
-            self.workers.fork(spare_cores(), partial(self._connect_again, _YIELDING))
+            self.workers.fork(spare_cores() - 1, self._connect_again)
         self._connect_again()
 
     def choices(self, cases: Sequence[Case]) -> list[Choice]:
         assert self._decider
         return next(self._decider.choices([cases]))
 
-    def _connect_again(self, nicer_by: int = 0) -> None:
-        os.nice(nicer_by)
+    def _connect_again(self) -> None:
         assert self._decider
         self._decider.journal = Journal(self._profile.state)
 

@@ -22,7 +22,7 @@ from sorterd.terminal import short_path
 if TYPE_CHECKING:
     from sorterd.sorter.learner import Learner
 
-DECIDED_AT_ONCE = 512
+DECIDED_AT_ONCE = 768
 
 
 class Twin(NamedTuple):

@@ -7,15 +7,16 @@ import hashlib
 import os
 import stat
 import time
+from functools import partial
 
 from sorterd.stores.base import Content, Refusal
-from sorterd.stores.names import is_unfinished
 from sorterd.stores.settings import MAX_FILE_BYTES
 from sorterd.stores.stamps import fingerprint_of
 from sorterd.stores.writers import has_writer
 
 CHANGED = Refusal("it has just changed", waiting=True)
 _NOT_PLAIN = Refusal("it is a link or a special file, and those are left where they are")
+_LEAST_READ = 4096
 _FS_IOC_GETVERSION = 0x80087601
 _AT_EMPTY_PATH = 0x1000
 _STATX_BTIME = 0x800
@@ -31,8 +32,6 @@ class Settling:
         self._first_seen: dict[str, tuple[str, float]] = {}
 
     def objection(self, path: str, found: os.stat_result) -> Refusal | None:
-        if is_unfinished(os.path.basename(path)):
-            return Refusal("its name is that of an unfinished or temporary file", waiting=True)
         if not found.st_size:
             return Refusal("it is empty", waiting=True)
         if self._seconds and not self._is_quiet(path, found):
@@ -66,7 +65,7 @@ def read_file(path: str, fingerprint: str, settling: Settling | None) -> Content
             objection = (settling and settling.objection(path, found)) or _objection(
                 descriptor, found, fingerprint
             )
-            return objection or _content(descriptor, found)
+            return objection or _content(descriptor, found, fingerprint)
         finally:
             os.close(descriptor)
     except OSError as error:
@@ -106,12 +105,12 @@ def _objection(descriptor: int, found: os.stat_result, fingerprint: str) -> Refu
     return None
 
 
-def _content(descriptor: int, found: os.stat_result) -> Content | Refusal:
+def _content(descriptor: int, found: os.stat_result, fingerprint: str) -> Content | Refusal:
     if found.st_size > MAX_FILE_BYTES:
         return Refusal(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    with open(descriptor, "rb", buffering=0, closefd=False) as file:
-        data = file.readall()
-    if fingerprint_of(os.fstat(descriptor)) != fingerprint_of(found):
+    # A file object would make three more system calls, which is a tenth of reading a message.
+    data = b"".join(iter(partial(os.read, descriptor, max(found.st_size, _LEAST_READ)), b""))
+    if fingerprint_of(os.fstat(descriptor)) != fingerprint:
         return CHANGED
     digest = hashlib.sha256(data).digest()
     return Content(digest, data, found.st_mtime, _identity(descriptor, found))

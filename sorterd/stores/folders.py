@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from sorterd.errors import UsageError
 from sorterd.stores.base import (
@@ -36,6 +37,7 @@ from sorterd.terminal import short_path
 
 # In place of a fingerprint, or an editor's backup would pass for the document that it was.
 _UNFINISHED = "unfinished"
+_NOT_YET = Refusal("its name is that of an unfinished or temporary file", waiting=True)
 
 
 class FolderStore(Store):
@@ -48,6 +50,7 @@ class FolderStore(Store):
     def __init__(self, settings: StoreSettings) -> None:
         self._settings = settings
         self._archive = settings.archive
+        self._directory: Callable[[str], str] = cache(partial(os.path.join, settings.archive))
         self._settling = Settling(settings.settle_seconds)
         self._subfolders: dict[str, tuple[str | None, list[str]]] = {}
         self._archive_as_listed: os.stat_result | None = None
@@ -106,8 +109,11 @@ class FolderStore(Store):
 
     def read(self, entries: Sequence[Entry]) -> Iterator[Content | Refusal]:
         for entry in entries:
-            settling = self._settling if _is_inbox(entry.folder) else None
-            yield read_file(self.locate(entry), entry.fingerprint, settling)
+            if entry.fingerprint == _UNFINISHED:
+                yield _NOT_YET
+            else:
+                settling = self._settling if _is_inbox(entry.folder) else None
+                yield read_file(self.locate(entry), entry.fingerprint, settling)
 
     def folder_at(self, path: str) -> str:
         parts = path.split("/")
@@ -200,9 +206,6 @@ class FolderStore(Store):
                     f"inbox {short_path(inbox)} has become a Maildir, so it is not sorted as "
                     "plain files. Stop sorterd and run `sorterd init --fresh`."
                 )
-
-    def _directory(self, folder: str) -> str:
-        return folder if _is_inbox(folder) else f"{self._archive}/{folder}"
 
     @contextlib.contextmanager
     def _listing(self, directory: str) -> Iterator[None]:

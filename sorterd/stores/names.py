@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 _NAME_MAX = 255
 _LITTER = re.compile(r"\.|~\$|(thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r)\Z", re.IGNORECASE)
-_UNFINISHED = re.compile(
-    r"(\.(part|partial|filepart|crdownload|download|opdownload|tmp|temp|swp|!qb|!ut|aria2)|~|\A#.*#)\Z",
-    re.IGNORECASE,
-)
+_UNFINISHED = (
+    ".part", ".partial", ".filepart", ".crdownload", ".download", ".opdownload",
+    ".tmp", ".temp", ".swp", ".!qb", ".!ut", ".aria2", "~",
+)  # fmt: skip
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "lost+found", "__macosx"}
     | {"system volume information", "trash"}
@@ -25,7 +25,7 @@ def is_litter(name: str) -> bool:
 
 def is_unfinished(name: str) -> bool:
     """A download in progress, or an editor's temporary file."""
-    return _UNFINISHED.search(name) is not None
+    return name.lower().endswith(_UNFINISHED) or (name[:1] == name[1:][-1:] == "#")
 
 
 def is_system_folder(name: str) -> bool:
