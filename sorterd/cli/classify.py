@@ -27,7 +27,8 @@ def classify(files: Sequence[str], as_json: bool) -> None:
     with Sorter(context.profile()) as sorter:
         working_model(sorter)
         results = _results(sorter, [os.path.abspath(file) for file in files])
-        actions = print_results(results if as_json else _with_rankings(results), as_json, True)
+        shown = results if as_json else _with_rankings(results)
+        actions = print_results(([result] for result in shown), as_json, dry_run=True)
     context.finish(int(bool(actions["failed"])))
 
 

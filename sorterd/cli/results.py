@@ -2,23 +2,26 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from sorterd.cli.context import say
+from sorterd.terminal import printable
 
 if TYPE_CHECKING:
     from sorterd.sorter.results import Result
 
 
-def print_results(results: Iterable["Result"], as_json: bool, dry_run: bool) -> Counter[str]:
-    """Returns how many had each action."""
+def print_results(
+    batches: Iterable[Sequence["Result"]], as_json: bool, dry_run: bool
+) -> Counter[str]:
+    """Each batch as it comes, in one write. Returns how many results had each action."""
     actions: Counter[str] = Counter()
     extra = {"dry_run": True} if dry_run else {}
-    for result in results:
-        actions[result.action] += 1
-        if as_json:
-            print(json.dumps(result.as_json() | extra))
-        else:
-            say(result.describe(dry_run))
+    for results in filter(None, batches):
+        actions.update(result.action for result in results)
+        lines = (
+            json.dumps(result.as_json() | extra) if as_json else printable(result.describe(dry_run))
+            for result in results
+        )
+        print("\n".join(lines), flush=True)
     return actions

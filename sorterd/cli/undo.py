@@ -45,7 +45,7 @@ def undo(paths: Sequence[str], last: int | None, since: str | None, as_json: boo
                 items = _latest(sorter, -1 if since else last or 1, start)
                 if not items and not as_json:
                     context.say("There is nothing to undo.")
-            actions = print_results(requests.undo(sorter, items), as_json, dry_run=False)
+            actions = print_results([requests.undo(sorter, items)], as_json, dry_run=False)
             failed += actions.total() - actions["moved"]
         if paths and not unfound:
             break

@@ -93,11 +93,13 @@ class Sorter:
         decider = self._apart or Decider(self.settings, self.journal, self.learner)
         return Planner(self.settings, self.store, self.journal, decider, backlog, patient)
 
-    def sort(self, scan: Scan, dry_run: bool = False, backlog: bool = False) -> Iterator[Result]:
-        """One result for everything in the inboxes. What is slow to read comes last."""
+    def sort(
+        self, scan: Scan, dry_run: bool = False, backlog: bool = False
+    ) -> Iterator[list[Result]]:
+        """One result for everything in the inboxes, by batches. What is slow to read comes last."""
         self.read_archive()
         planner = self.planner(backlog)
-        yield from self.unready(scan)
+        yield self.unready(scan)
         items = self.ready(self.journal.items.in_inboxes(), scan)
         while items:
             pending = self.intake.pending
@@ -105,7 +107,7 @@ class Sorter:
             now = [item for item in items if not (item.unread and item.digest in pending)]
             plans = self._plans(planner, now, last=not later)
             for steps in in_batches(plans, lambda: not self._apart or self._apart.is_ahead):
-                yield from (step.result for step in steps) if dry_run else self.apply(steps)
+                yield [step.result for step in steps] if dry_run else self.apply(steps)
             if later:
                 self.intake.wait_for_any()
             left = sorted(self.journal.items.get(later).values())

@@ -136,12 +136,10 @@ class FolderStore(Store):
 
     def target(self, entry: Entry, folder: str, taken: Container[str], original: str = "") -> Entry:
         directory = self._directory(folder)
-        free = next(
-            name
-            for name in numbered(original or entry.key)
-            if name not in taken and not os.path.lexists(f"{directory}/{name}")
-        )
-        return Entry(folder, free, "", entry.fingerprint)
+        names = numbered(original or entry.key)
+        while (name := next(names)) in taken or os.path.lexists(f"{directory}/{name}"):
+            pass
+        return Entry(folder, name, "", entry.fingerprint)
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
         targets = {move.target.folder for move in moves}

@@ -6,6 +6,7 @@ import itertools
 import os
 import tempfile
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 from sorterd.config.file import load_config, text_with_profile, write_text
@@ -97,7 +98,7 @@ class Bench:
         return Path(self.sort()[arrival.name].destination)
 
     def sort(self):
-        results = self.sorter.sort(self.sorter.scan())
+        results = chain(*self.sorter.sort(self.sorter.scan()))
         return {os.path.basename(result.path): result for result in results}
 
     def undo(self, path):

@@ -5,6 +5,7 @@ import errno
 import os
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -97,7 +98,7 @@ def an_archive_unmounted_during_a_pass(root):
     bench.drop("bill.txt"), bench.drop("new.txt")
     scan = bench.sorter.scan()
     subprocess.run(["umount", bench.archive], check=True)
-    assert {result.action for result in bench.sorter.sort(scan)} == {"waiting"}
+    assert {result.action for result in chain(*bench.sorter.sort(scan))} == {"waiting"}
     with pytest.raises(StoreError, match="suddenly empty"):
         bench.sort()
     assert not os.listdir(bench.archive)

@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -63,7 +64,7 @@ def test_an_old_state_opens_whole(profile, model):
     with Sorter(profile) as sorter:
         scan = sorter.scan(deep=True)
         working_model(sorter)
-        assert {result.action for result in sorter.sort(scan)} == {"held"}
+        assert {result.action for result in chain(*sorter.sort(scan))} == {"held"}
         states = states_in(sorter)
         assert {path: states.pop(path) for path in NOT_FROM_INIT} == NOT_FROM_INIT
         assert list(states.values()) == ["label"] * 9
@@ -71,7 +72,7 @@ def test_an_old_state_opens_whole(profile, model):
         assert [run["result"] for run in read_history(profile.state.history)[:2]] == ["kept"] * 2
 
         Path(profile.settings.inboxes[0], "new.txt").write_text(text_about("Recipes", "new"))
-        results = {Path(result.path).name: result for result in sorter.sort(sorter.scan())}
+        results = {Path(result.path).name: result for result in chain(*sorter.sort(sorter.scan()))}
         assert results["new.txt"].category == "Recipes"
         guess = sorter.item_at(f"{profile.settings.archive}/Bills/guess.txt")
         assert sorter.journal.decisions.get([guess.id])[guess.id].ranking[0][0] == "Bills"

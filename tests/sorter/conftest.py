@@ -1,5 +1,6 @@
 import contextlib
 import os
+from itertools import chain
 
 import pytest
 
@@ -20,7 +21,7 @@ class Desk:
         self.sorter, self.journal = sorter, sorter.journal
 
     def sort(self, **options):
-        results = self.sorter.sort(self.sorter.scan(deep=True), **options)
+        results = chain(*self.sorter.sort(self.sorter.scan(deep=True), **options))
         return {os.path.basename(result.path): result for result in results}
 
     def state_of(self, path):
