@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import imaplib
+import socket
 import ssl
 import threading
 from time import monotonic
@@ -95,6 +96,8 @@ class Login:
         client._imap.debug = 0  # or debug logs would hold whole messages
         client.normalise_times = False  # or dates would take today's summer time
         try:
+            # imaplib sends a line in pieces, and each would wait 40 ms for the last one's ACK.
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if self._starttls:
                 self._secure(client, context)
             self._authenticate(client, secret)

@@ -78,6 +78,11 @@ def test_cleartext_is_only_for_loopback():
     assert unconnected("imap://me@mail.invalid")._login._starttls
 
 
+def test_commands_are_sent_without_waiting_for_acknowledgements(account):
+    with account.open()._session.client() as client:
+        assert client.socket().getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 @pytest.mark.parametrize("starttls", [False, True])
 def test_tls_needs_a_trusted_certificate_for_that_host(account, starttls):
     server = account.server
