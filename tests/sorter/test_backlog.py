@@ -63,6 +63,21 @@ def test_a_backlog_is_filed_as_on_one_core(home):
         assert not os.path.exists(source)
 
 
+@pytest.mark.parametrize(("cores", "deciders"), [(2, 1), (4, 3)])
+def test_every_core_but_one_decides_and_the_result_is_the_same(home, cores, deciders):
+    let_pile_up(home)
+    program = (
+        f"import os, sorterd.forking as f; f.cores = lambda: {cores};"
+        "os.register_at_fork(after_in_child=lambda: os.write(2, b'forked '));"
+        "from sorterd.cli.main import main; main()"
+    )
+    words = [sys.executable, "-c", program, "sort", "--dry-run"]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    readers = cores - 1
+    assert done.stderr == "forked " * (readers + deciders)
+    assert done.stdout == sorterd("sort", "--dry-run", preexec_fn=on_one_core).stdout
+
+
 def test_a_lesson_that_comes_with_the_backlog_counts_for_all_of_it(home):
     let_pile_up(home)
     home.fill("Music", "Music", 50)
