@@ -33,16 +33,17 @@ def undo(paths: Sequence[str], last: int | None, since: str | None, as_json: boo
     if bool(paths) + (last is not None) + (since is not None) > 1:
         raise UsageError("give paths, --last or --since, but only one of them.")
     start = 0 if since is None else parse_moment(since)
+    limit = -1 if since else last or 1
     unfound, failed = dict.fromkeys(paths), 0
     for profile in context.profiles() if paths else [context.profile()]:
         with Sorter(profile) as sorter:
-            sorter.locate_all()
+            _locate(sorter, list(unfound), limit, start)
             if paths:
                 found = {path: item for path in unfound if (item := sorter.item_at(path))}
                 unfound = {path: None for path in unfound if path not in found}
                 items = list(dict.fromkeys(found.values()))
             else:
-                items = _latest(sorter, -1 if since else last or 1, start)
+                items = _latest(sorter, limit, start)
                 if not items and not as_json:
                     context.say("There is nothing to undo.")
             actions = print_results([requests.undo(sorter, items)], as_json, dry_run=False)
@@ -76,7 +77,20 @@ def parse_moment(text: str) -> float:
     )
 
 
-def _latest(sorter: "Sorter", limit: int, since: float) -> list["Item"]:
-    ids = [move.item for move in sorter.journal.moves.standing(limit, since)]
+def _locate(sorter: "Sorter", paths: Sequence[str], limit: int, since: float) -> None:
+    """Only if what is meant has moved: just after a backlog, a scan lists most of the archive."""
+    from sorterd.sorter.survey import are_in_place
+
+    with sorter.mover.locked():
+        # One that has gone may be back from the trash.
+        meant = [*map(sorter.item_at, paths)] or _latest(sorter, limit, since, or_gone=True)
+        items = [item for item in meant if item]
+        if len(items) == len(meant) and are_in_place(sorter.store, sorter.journal, items):
+            return
+    sorter.locate_all()
+
+
+def _latest(sorter: "Sorter", limit: int, since: float, or_gone: bool = False) -> list["Item"]:
+    ids = [move.item for move in sorter.journal.moves.standing(limit, since, or_gone)]
     items = sorter.journal.items.get(ids)
     return [items[key] for key in dict.fromkeys(ids)]

@@ -65,11 +65,12 @@ class Moves:
         )
         return found[0].item if found else None
 
-    def standing(self, limit: int = -1, since: float = 0) -> list[Intent]:
+    def standing(self, limit: int = -1, since: float = 0, or_gone: bool = False) -> list[Intent]:
         """sorterd's own moves that the user has left as they were, newest first."""
         return self._where(
             "JOIN items ON items.id = item WHERE done AND purpose = 'file' AND state = 'guess' "
-            "AND gone_at IS NULL AND at >= ? ORDER BY moves.id DESC LIMIT ?",
+            "AND (gone_at IS NULL OR ?) AND at >= ? ORDER BY moves.id DESC LIMIT ?",
+            or_gone,
             since,
             limit,
         )

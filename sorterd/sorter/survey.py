@@ -1,7 +1,7 @@
 """Listing the folders that have changed, and setting them against the journal."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Hashable
+from collections.abc import Callable, Collection, Container, Hashable
 from dataclasses import dataclass, field
 
 from sorterd.config.profile import ProfileSettings
@@ -82,6 +82,18 @@ def take_survey(
         survey.missing += journal.items.in_folder(name)
     survey.match(lambda item: item.fingerprint, lambda entry: entry.fingerprint)
     return survey
+
+
+def are_in_place(store: Store, journal: Journal, items: Collection[Item]) -> bool:
+    """Whether a survey would leave these archived items as they are. Lists only their folders."""
+    if any(item.gone_at or not item.category for item in items):
+        return False
+    known = journal.folders.all()
+    store.remember((name, folder.stamp) for name, folder in known.items())
+    if {folder[:2] for folder in store.folders()} != {folder[:2] for folder in known.values()}:
+        return False
+    listed = {entry for folder in {i.folder for i in items} for entry in store.entries(folder)}
+    return listed.issuperset(map(entry_of, items))
 
 
 def _compare(store: Store, journal: Journal, folder: KnownFolder, survey: Survey) -> None:

@@ -5,13 +5,10 @@ import os
 import stat
 import subprocess
 import sys
-import time
 
 import pytest
 
-from sorterd.cli.undo import parse_moment
 from sorterd.config.file import config_path
-from sorterd.errors import UsageError
 from tests.home import Home, json_lines, sorterd, text_about
 
 FIELDS = {"path", "action", "destination", "category", "confidence", "ranking", "reason"}
@@ -53,31 +50,6 @@ def test_classify_ranks_any_file_and_moves_nothing(home):
     missing, found = json_lines("classify", home.root / "missing", path, status=1)
     assert (missing["action"], found["ranking"][0]["category"]) == ("failed", "Recipes")
     assert path.exists()
-
-
-def test_undo_takes_back_the_last_moves_or_all_since_a_time(home):
-    home.init("classifier=knn", "threshold=0.6")
-    for name in "abc":
-        home.drop(name, "Bills")
-    sorterd("sort")
-    sorterd("undo", "--last", "1")
-    assert os.listdir(home.inbox) == ["c"]
-    sorterd("undo", "--since", "1h")
-    sorterd("sort")
-    assert sorted(os.listdir(home.inbox)) == ["a", "b", "c"]
-    own = next((home.archive / "Bills").iterdir())
-    assert "sorterd did not file it" in sorterd("undo", own, status=1).stdout
-    assert "where the file is now" in sorterd("undo", home.root / "nothing", status=1).stderr
-
-
-def test_since_takes_times_as_people_type_them():
-    midnight = parse_moment("today")
-    assert parse_moment("9:30") == parse_moment(time.strftime("%Y-%m-%d 09:30")) > midnight
-    assert parse_moment("2026-03-01T00:00Z") == 1772323200
-    assert time.time() - parse_moment("2 hours ago") == pytest.approx(7200, abs=60)
-    for text in ("soon", "5", "2026-13-01", ""):
-        with pytest.raises(UsageError):
-            parse_moment(text)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,92 @@
+"""Which moves `undo` takes back, whatever the user has done since the last scan."""
+
+import os
+import time
+
+import pytest
+
+from sorterd.cli.undo import parse_moment
+from sorterd.config.file import config_path
+from sorterd.errors import UsageError
+from sorterd.journal import Journal
+from tests.home import sorterd
+
+
+def test_undo_takes_back_the_last_moves_or_all_since_a_time(home):
+    home.init("classifier=knn", "threshold=0.6")
+    for name in "abc":
+        home.drop(name, "Bills")
+    sorterd("sort")
+    sorterd("undo", "--last", "1")
+    assert os.listdir(home.inbox) == ["c"]
+    sorterd("undo", "--since", "1h")
+    sorterd("sort")
+    assert sorted(os.listdir(home.inbox)) == ["a", "b", "c"]
+    own = next((home.archive / "Bills").iterdir())
+    assert "sorterd did not file it" in sorterd("undo", own, status=1).stdout
+    assert "where the file is now" in sorterd("undo", home.root / "nothing", status=1).stderr
+
+
+def test_since_takes_times_as_people_type_them():
+    midnight = parse_moment("today")
+    assert parse_moment("9:30") == parse_moment(time.strftime("%Y-%m-%d 09:30")) > midnight
+    assert parse_moment("2026-03-01T00:00Z") == 1772323200
+    assert time.time() - parse_moment("2 hours ago") == pytest.approx(7200, abs=60)
+    for text in ("soon", "5", "2026-13-01", ""):
+        with pytest.raises(UsageError):
+            parse_moment(text)
+
+
+@pytest.fixture
+def last(home):
+    """The second of two filed bills."""
+    home.init("classifier=knn", "threshold=0.6")
+    for name in "ab":
+        home.drop(name, "Bills")
+    sorterd("sort")
+    return home.archive / "Bills/b"
+
+
+@pytest.mark.parametrize("by_path", [False, True])
+def test_other_folders_are_left_for_the_next_scan(home, last, by_path):
+    def travel_labels():
+        with Journal(home.profile.state) as journal:
+            return journal.items.labels_by_category()["Travel"]
+
+    home.fill("Travel", "Travel", 1)
+    sorterd("undo", *[last] * by_path)
+    assert (os.listdir(home.inbox), travel_labels()) == (["b"], 4)
+    sorterd("sort")
+    assert (os.listdir(home.inbox), travel_labels()) == (["b"], 5)
+
+
+@pytest.mark.parametrize(
+    ("change", "undone"),
+    [
+        pytest.param(lambda b: b.rename(b.parents[1] / "Travel/b"), "a", id="corrected"),
+        pytest.param(lambda b: b.unlink(), "a", id="deleted"),
+        pytest.param(lambda b: b.rename(b.with_name("new")), "new", id="renamed"),
+        pytest.param(lambda b: b.write_text("edited"), "b", id="edited"),
+        pytest.param(lambda b: b.parent.rename(b.parents[1] / "Paid"), "b", id="folder renamed"),
+    ],
+)
+def test_a_change_to_the_last_move_is_noticed_first(home, last, change, undone):
+    change(last)
+    sorterd("undo")
+    assert os.listdir(home.inbox) == [undone]
+
+
+def test_the_last_move_counts_again_when_it_is_back_from_the_trash(home, last):
+    trashed = last.rename(home.root / "trashed")
+    sorterd("sort")
+    trashed.rename(last)
+    sorterd("undo")
+    assert os.listdir(home.inbox) == ["b"]
+
+
+def test_it_goes_to_the_inbox_that_the_config_now_names(home, last):
+    config = config_path()
+    config.write_text(config.read_text().replace(str(home.inbox), str(home.root / "scans")))
+    (home.root / "scans").mkdir()
+    sorterd("undo")
+    assert (os.listdir(home.inbox), os.listdir(home.root / "scans")) == ([], ["b"])
