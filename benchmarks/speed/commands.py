@@ -35,11 +35,11 @@ def commands(place, store, arrivals):
     lines = yield from timed(f"sort {len(arrivals) - 2:,} arrivals", "sort", "--json")
     results = [json.loads(line) for line in lines.splitlines()]
     path = next((r["destination"] for r in results if r["destination"]), results[0]["path"])
+    yield from timed("undo", "undo")
     yield from live.review_page(place)
     yield from timed("why", "why", path)
     yield from timed("similar", "similar", "market")
     yield from timed("status", "status")
-    yield from timed("undo", "undo")
     yield from timed("--help", "--help")
 
     held = [*store.directory(None).iterdir(), *store.directory(None).parent.glob("cur/*")]
@@ -57,8 +57,8 @@ def commands(place, store, arrivals):
     yield from timed("backtest", "backtest")
 
 
-def experiments(place, classifiers):
-    corpus = place.archive, "--format", "folders"
+def experiments(place, store, classifiers):
+    corpus = store.init_words[0], "--format", "folders"
     for name in classifiers:
         done = place.sorterd("evaluate", *corpus, "--split", "time", "--set", f"classifier={name}")
         yield f"evaluate {name}, s", f"{done.seconds:.2f}"
@@ -80,9 +80,11 @@ def experiments(place, classifiers):
     "classifiers",
     multiple=True,
     type=click.Choice([*METHODS, "all"]),
-    help="Time `evaluate` and `extract-base` on plain files instead.",
+    help="Time `evaluate` and `extract-base` instead. They do not read IMAP.",
 )
 def main(corpora, kinds, sizes, idle, classifiers):
+    if classifiers and "imap" in kinds:
+        raise click.UsageError("`evaluate` and `extract-base` do not read IMAP.")
     documents, columns = collection.everything(corpora), {}
     kinds = kinds or (["files"] if classifiers else ["files", "pdf", "maildir", "imap"])
     for kind, size in itertools.product(kinds, sizes or (100, 10_000, 100_000)):
@@ -92,7 +94,9 @@ def main(corpora, kinds, sizes, idle, classifiers):
             for folder, data in archive:
                 store.put(folder, data)
             if classifiers:
-                figures = experiments(place, METHODS if "all" in classifiers else classifiers)
+                figures = experiments(
+                    place, store, METHODS if "all" in classifiers else classifiers
+                )
             else:
                 figures = itertools.chain(
                     commands(place, store, arrivals[DELIVERIES:]),
