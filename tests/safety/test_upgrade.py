@@ -43,7 +43,8 @@ def profile(request, tmp_path):
     """In another place, with other inodes and times, as after a move to a new machine."""
     shutil.copytree(STATES / request.param, tmp_path / "home")
     profile = load_config(tmp_path / "home/config.toml").one(None)
-    profile.state.model.chmod(0o600)
+    for path in profile.state.root.iterdir():
+        path.chmod(0o600)
     return profile
 
 
@@ -60,7 +61,7 @@ def test_this_version_has_left_its_state():
 @pytest.mark.parametrize("model", ["as saved", "missing"])
 def test_an_old_state_opens_whole(profile, model):
     if model == "missing":
-        profile.state.model.unlink()
+        profile.state.model.unlink(missing_ok=True)
     with Sorter(profile) as sorter:
         scan = sorter.scan(deep=True)
         working_model(sorter)
