@@ -87,7 +87,12 @@ def main() -> None:
     # numpy and scipy each have a pool of BLAS threads, which spin for 0.1 s against each other.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(AttributeError):  # A closed stream is None.
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sorterd(prog_name="sorterd")
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed, as by `>&-`.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115 - for the life of the process
+        getattr(sys, name).reconfigure(errors="backslashreplace")
+    try:
+        sorterd(prog_name="sorterd")
+    finally:
+        with contextlib.suppress(OSError):  # It has been reported. Python would do so again.
+            sys.stdout.close()

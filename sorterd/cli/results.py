@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def print_results(
     batches: Iterable[Sequence["Result"]], as_json: bool, dry_run: bool
 ) -> Counter[str]:
-    """Each batch as it comes, in one write. Returns how many results had each action."""
+    """Each batch in one write. Returns how many results had each action."""
     actions: Counter[str] = Counter()
     extra = {"dry_run": True} if dry_run else {}
     for results in filter(None, batches):
@@ -23,5 +23,5 @@ def print_results(
             json.dumps(result.as_json() | extra) if as_json else printable(result.describe(dry_run))
             for result in results
         )
-        print("\n".join(lines), flush=True)
+        print("\n".join(lines))
     return actions

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from sorterd.config.file import config_path
-from tests.home import Home, json_lines, sorterd, text_about
+from tests.home import PROGRAM, Home, json_lines, sorterd, text_about
 
 FIELDS = {"path", "action", "destination", "category", "confidence", "ranking", "reason"}
 
@@ -123,3 +123,14 @@ def test_ctrl_c_lets_the_batch_be_printed_and_announced(home):
     moved = {line["destination"] for line in map(json.loads, printed)} - {None}
     assert moved == set(note.read_text().splitlines())
     assert 1 < len(moved) == 300 - len(list(home.inbox.iterdir())) < 300
+
+
+@pytest.mark.parametrize(("redirection", "status"), [(">&- 2>&-", 0), (">/dev/full", 1)])
+def test_a_pass_is_finished_though_its_few_lines_cannot_be_written(home, redirection, status):
+    home.init("classifier=knn", "threshold=0.6")
+    home.drop("bill", "Bills")
+    home.drop("download.part", "Bills")
+    words = ["sh", "-c", f'unset PYTHONUNBUFFERED; "$0" sort {redirection}', PROGRAM]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr
+    assert (done.returncode, os.listdir(home.inbox)) == (status, ["download.part"])
