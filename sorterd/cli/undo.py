@@ -79,13 +79,11 @@ def parse_moment(text: str) -> float:
 
 def _locate(sorter: "Sorter", paths: Sequence[str], limit: int, since: float) -> None:
     """Only if what is meant has moved: just after a backlog, a scan lists most of the archive."""
-    from sorterd.sorter.survey import are_in_place
-
     with sorter.mover.locked():
         # One that has gone may be back from the trash.
         meant = [*map(sorter.item_at, paths)] or _latest(sorter, limit, since, or_gone=True)
         items = [item for item in meant if item]
-        if len(items) == len(meant) and are_in_place(sorter.store, sorter.journal, items):
+        if len(items) == len(meant) and sorter.are_in_place(items):
             return
     sorter.locate_all()
 

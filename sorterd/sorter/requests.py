@@ -1,6 +1,6 @@
 """What the user asks of the sorter: undo, file and confirm.
 
-Each takes items as they were after a scan, and refuses any that has moved since.
+Each takes items as they were last seen, and refuses any that has moved since.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from sorterd.sorter.addresses import Addresses
 from sorterd.sorter.changes import Changes
 from sorterd.sorter.results import Result
 from sorterd.sorter.sorter import Sorter
-from sorterd.sorter.survey import are_in_place, entry_of
+from sorterd.sorter.survey import entry_of
 
 
 def undo(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
@@ -69,7 +69,7 @@ def confirm(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
 
 def _with_their_edits(sorter: Sorter, items: Sequence[Item]) -> list[Item]:
     """An edit in place leaves no mark on a folder, and a store will not move what has changed."""
-    if sorter.store.holds_mail or not items or are_in_place(sorter.store, sorter.journal, items):
+    if sorter.store.holds_mail or not items or sorter.are_in_place(items):
         return list(items)
     sorter.locate_all(closely={item.folder for item in items})
     now = sorter.journal.items.get(item.id for item in items)

@@ -20,7 +20,7 @@ from sorterd.sorter.mover import Mover, Relocation
 from sorterd.sorter.planner import Planner, Step
 from sorterd.sorter.results import Result
 from sorterd.sorter.scanner import Scan, Scanner
-from sorterd.sorter.survey import entry_of
+from sorterd.sorter.survey import are_in_place, entry_of, remind
 from sorterd.stores import open_store
 
 if TYPE_CHECKING:
@@ -83,6 +83,10 @@ class Sorter:
         In the folders named by `closely`, files that were edited in place are found too.
         """
         return self._scanner.scan(deep=False, extract=False, also=closely)
+
+    def are_in_place(self, items: Sequence[Item]) -> bool:
+        """If so, they can be moved without `locate_all`."""
+        return are_in_place(self.store, self.journal, self.settings, items)
 
     def read_archive(self) -> None:
         """Wait until the text of every archived item is in."""
@@ -156,8 +160,13 @@ class Sorter:
     def location_of(self, item: Item) -> str:
         return self.store.locate(entry_of(item))
 
+    def find(self, location: str) -> tuple[str, str] | None:
+        """The folder and key that a path or URL stands for; None if it is not in this store."""
+        remind(self.store, self.journal.folders.all())
+        return self.store.find(location)
+
     def item_at(self, location: str) -> Item | None:
-        place = self.store.find(location)
+        place = self.find(location)
         return self.journal.items.at(*place) if place else None
 
     def close(self) -> None:

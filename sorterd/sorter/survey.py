@@ -1,7 +1,7 @@
 """Listing the folders that have changed, and setting them against the journal."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Container, Hashable
+from collections.abc import Callable, Collection, Container, Hashable, Mapping
 from dataclasses import dataclass, field
 
 from sorterd.config.profile import ProfileSettings
@@ -57,22 +57,8 @@ def take_survey(
 
     Folders that show no change are listed only if they are in `also`, or the survey is `deep`.
     """
-    before = journal.folders.all()
-    if not deep:
-        store.remember((name, folder.stamp) for name, folder in before.items())
-    listed = store.folders()
-    established = {folder.category for folder in before.values() if folder.category}
-    paths = (folder.path for folder in listed if folder.path is not None)
-    categories = categorise(paths, established, settings.dated_folders)
-    survey = Survey(
-        before,
-        {
-            name: KnownFolder(name, path, None if path is None else categories[path], stamp)
-            for name, path, stamp in listed
-            # The store excludes by path, and does not know that `2026/Old` is `Old`.
-            if path is None or not covers(settings.exclude, categories[path])
-        },
-    )
+    survey = _survey_of_folders(store, journal, settings, deep)
+    before = survey.before
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
     # rather than seen twice and taken for a duplicate.
     for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
@@ -84,16 +70,51 @@ def take_survey(
     return survey
 
 
-def are_in_place(store: Store, journal: Journal, items: Collection[Item]) -> bool:
-    """Whether a survey would leave these archived items as they are. Lists only their folders."""
+def are_in_place(
+    store: Store, journal: Journal, settings: ProfileSettings, items: Collection[Item]
+) -> bool:
+    """Whether these archived items can be moved without a survey of the other archive folders.
+
+    Their own folders and the inboxes must be as the journal has them, but for arrivals. Else the
+    moves would alter what the next survey makes of the user's changes there.
+    """
     if any(item.gone_at or not item.category for item in items):
         return False
-    known = journal.folders.all()
-    store.remember((name, folder.stamp) for name, folder in known.items())
-    if {folder[:2] for folder in store.folders()} != {folder[:2] for folder in known.values()}:
+    survey = _survey_of_folders(store, journal, settings, deep=False)
+    folders, theirs = list(survey.folders.values()), {item.folder for item in items}
+    if {folder[:3] for folder in folders} != {folder[:3] for folder in survey.before.values()}:
         return False
-    listed = {entry for folder in {i.folder for i in items} for entry in store.entries(folder)}
-    return listed.issuperset(map(entry_of, items))
+    for folder in folders:
+        if folder.name in theirs or folder.path is None:
+            _compare(store, journal, folder, survey)
+    added = any(entry.folder in theirs for entry in survey.unexplained)
+    return not (added or survey.missing or survey.found or survey.unreachable)
+
+
+def remind(store: Store, folders: Mapping[str, KnownFolder]) -> None:
+    """Before a new store first looks for folders, so that it lists only those that have changed."""
+    store.remember((name, folder.stamp) for name, folder in folders.items())
+
+
+def _survey_of_folders(
+    store: Store, journal: Journal, settings: ProfileSettings, deep: bool
+) -> Survey:
+    before = journal.folders.all()
+    if not deep:
+        remind(store, before)
+    listed = store.folders()
+    established = {folder.category for folder in before.values() if folder.category}
+    paths = (folder.path for folder in listed if folder.path is not None)
+    categories = categorise(paths, established, settings.dated_folders)
+    return Survey(
+        before,
+        {
+            name: KnownFolder(name, path, None if path is None else categories[path], stamp)
+            for name, path, stamp in listed
+            # The store excludes by path, and does not know that `2026/Old` is `Old`.
+            if path is None or not covers(settings.exclude, categories[path])
+        },
+    )
 
 
 def _compare(store: Store, journal: Journal, folder: KnownFolder, survey: Survey) -> None:

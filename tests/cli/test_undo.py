@@ -9,7 +9,8 @@ from sorterd.cli.undo import parse_moment
 from sorterd.config.file import config_path
 from sorterd.errors import UsageError
 from sorterd.journal import Journal
-from tests.home import sorterd
+from sorterd.sorter.sorter import Sorter
+from tests.home import json_lines, sorterd
 
 
 def test_undo_takes_back_the_last_moves_or_all_since_a_time(home):
@@ -90,3 +91,35 @@ def test_it_goes_to_the_inbox_that_the_config_now_names(home, last):
     (home.root / "scans").mkdir()
     sorterd("undo")
     assert (os.listdir(home.inbox), os.listdir(home.root / "scans")) == ([], ["b"])
+
+
+def test_it_stays_even_if_edited_under_the_name_of_a_held_file_that_has_gone(home, last):
+    held = home.drop("scan", "Music")
+    last.rename(last.with_name("scan"))
+    sorterd("sort")
+    held.unlink()
+    sorterd("undo")
+    held.write_text(held.read_text() + " paid")
+    (result,) = json_lines("sort")
+    assert "you put it back" in result["reason"]
+
+
+def test_corrections_beside_it_do_not_become_a_renamed_folder(home, last):
+    (paid := home.archive / "Paid").mkdir()
+    sorterd("sort")
+    for each in set(last.parent.iterdir()) - {last}:
+        each.rename(paid / each.name)
+    sorterd("undo")
+    sorterd("sort")
+    with Journal(home.profile.state) as journal:
+        assert journal.items.at("Paid", "a").state == "label"
+
+
+def test_finding_a_path_lists_no_unchanged_folder(home, last, monkeypatch):
+    time.sleep(0.1)  # Until the folders' times can be trusted.
+    sorterd("sort")
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
+    with Sorter(home.profile) as sorter:
+        assert sorter.item_at(str(last)).key == "b"
+    assert str(home.archive / "Travel") not in listed
