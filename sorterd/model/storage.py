@@ -1,6 +1,6 @@
 """A model as one private file: a pickle, its arrays, and a trailer that is checked before loading.
 
-joblib can map arrays too, but importing it and unpickling in Python doubles the time of a load.
+joblib can map arrays too, but importing it and unpickling in Python adds a third to each load.
 """
 
 import fcntl

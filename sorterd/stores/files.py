@@ -108,7 +108,7 @@ def _objection(descriptor: int, found: os.stat_result, fingerprint: str) -> Refu
 def _content(descriptor: int, found: os.stat_result, fingerprint: str) -> Content | Refusal:
     if found.st_size > MAX_FILE_BYTES:
         return Refusal(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    # A file object would make three more system calls, which is a tenth of reading a message.
+    # A file object would make three more system calls, and most files are small.
     data = b"".join(iter(partial(os.read, descriptor, max(found.st_size, _LEAST_READ)), b""))
     if fingerprint_of(os.fstat(descriptor)) != fingerprint:
         return CHANGED

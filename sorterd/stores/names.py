@@ -25,7 +25,7 @@ def is_litter(name: str) -> bool:
 
 def is_unfinished(name: str) -> bool:
     """A download in progress, or an editor's temporary file."""
-    return name.lower().endswith(_UNFINISHED) or (name[:1] == name[1:][-1:] == "#")
+    return name.lower().endswith(_UNFINISHED) or (name.startswith("#") and name.endswith("#", 1))
 
 
 def is_system_folder(name: str) -> bool:
