@@ -83,6 +83,8 @@ class Content(msgspec.Struct, frozen=True, gc=False):
     """A value that even an edit keeps, and that no other file ever has. It may be empty."""
     is_known: bool = False
     """Whether the data was left out because it has been read before, under this digest."""
+    delivered_to_junk: bool | None = None
+    """Whether a message was first put in Junk, if its headers say."""
 
 
 class Refusal(NamedTuple):

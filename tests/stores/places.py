@@ -138,7 +138,7 @@ class Maildirs(Files):
 
     def clear_flags(self, path):
         for file in self.files(path):
-            file.rename(file.with_name(f"{file.name.partition(':')[0]}:2,"))
+            file.rename(file.parents[1] / "cur" / f"{file.name.partition(':')[0]}:2,")
 
     def keywords(self, path):
         names = Keywords(str(self.directory(path))).names

@@ -173,7 +173,7 @@ class Planner:
         if self._backlog:
             return None
         if item.state == "backlog":
-            return "it is old mail, or you moved it here; `sorterd sort --backlog` files it"
+            return "it is old mail, or may have been moved here; `sorterd sort --backlog` files it"
         was_seen = item.seen or item.seen_at  # People mark mail as unread to come back to it.
         if item.flagged or (was_seen and not self._files_read_mail):
             return "you have read or flagged it; `sorterd sort --backlog` files it"

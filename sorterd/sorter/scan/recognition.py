@@ -174,7 +174,7 @@ def _record_found(
     for item, entry in survey.found:
         category, content = survey.folders[entry.folder].category, contents.get(entry)
         same_folder = entry.folder == item.folder or (item.folder, entry.folder) in renamed
-        if item.gone_at and item.state == "arrival" and entry in old_mail:
+        if item.state == "arrival" and entry in old_mail:
             changes.came_back(item, entry, content)
         elif same_folder and (category is None) == (item.category is None):
             changes.follow(item, entry, category, content)

@@ -74,7 +74,9 @@ class Scanner:
         self._mover = mover
         self._settings = settings
         self._tree_review = TreeReview(store, journal, settings, heartbeat)
-        self._deliveries = Deliveries(journal, store) if isinstance(store, MailStore) else None
+        self._deliveries = (
+            Deliveries(journal, store, settings.rules) if isinstance(store, MailStore) else None
+        )
         store.consult(journal.downloads)
 
     def scan(

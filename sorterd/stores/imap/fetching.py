@@ -7,6 +7,7 @@ from sorterd.stores.base import Content, Known, Refusal
 from sorterd.stores.imap.client import Client, DeclinedError, declinable
 from sorterd.stores.mail.first_part import readable_part
 from sorterd.stores.mail.messages import GONE, mail_digest
+from sorterd.stores.mail.spam import delivered_to_junk
 
 BATCH_MESSAGES = 500  # This keeps a command under the 8 kB that RFC 7162 asks of clients.
 BATCH_BYTES = 16 * 2**20
@@ -87,7 +88,10 @@ class Fetcher:
                 data = bodies[uid]
                 digest = self._digest(client, uid, data, summary.date)
                 data = readable_part(data) if len(data) == FIRST_PART_BYTES else data
-                results.append(Content(digest, data, summary.date, summary.identity))
+                junk = delivered_to_junk(data)
+                results.append(
+                    Content(digest, data, summary.date, summary.identity, delivered_to_junk=junk)
+                )
             elif summary and (known := self._digests.get(summary.identity)):
                 results.append(Content(known, b"", summary.date, summary.identity, is_known=True))
             else:

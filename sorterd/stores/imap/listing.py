@@ -1,15 +1,12 @@
 """Lists what an IMAP folder holds, as far as the server tells without sending any message."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sorterd.stores.imap.client import Client, DeclinedError, Status, declinable
+from sorterd.stores.imap.client import Client, Status
 from sorterd.stores.imap.fetching import BATCH_MESSAGES
 from sorterd.stores.mail.names import from_utf7
 from sorterd.system.iteration import batched
-
-_DAY = 86400
 
 
 class Listing(NamedTuple):
@@ -32,20 +29,6 @@ def list_folder(client: Client, folder: str, stamp: str | None) -> Listing:
     uids = client.uids("UNDELETED") if client.examined.messages else []
     unread, flagged = (set(client.uids(flag) if uids else ()) for flag in ("UNSEEN", "FLAGGED"))
     return Listing(stamp, validity, uids, unread, flagged)
-
-
-def recent_dates(client: Client, folder: str, since: float, unread_only: bool) -> list[float]:
-    """Return when a folder's last messages were received, from about `since` on."""
-    day = datetime.fromtimestamp(max(0, since - _DAY), UTC).date()  # Servers have time zones.
-    try:
-        with declinable():
-            client.examine(folder)
-            uids = sorted(client.search(["UNSEEN"] * unread_only + ["UNDELETED", "SINCE", day]))
-            replies = client.fetch(uids[-BATCH_MESSAGES:], ["INTERNALDATE"])
-    except DeclinedError:
-        return []
-    dates = (reply.get(b"INTERNALDATE") for reply in replies.values())
-    return [date.timestamp() for date in dates if date]
 
 
 class Marks:

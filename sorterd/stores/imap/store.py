@@ -16,13 +16,14 @@ from sorterd.stores.base import (
     StoreError,
     Watch,
 )
+from sorterd.stores.imap import set_aside
 from sorterd.stores.imap.account import MessageKey, parse_archive
 from sorterd.stores.imap.client import Client, DeclinedError, declinable
 from sorterd.stores.imap.download import GMAIL_DAILY_MB, Download
 from sorterd.stores.imap.fetching import BATCH_MESSAGES, fetch_whole
 from sorterd.stores.imap.idle import IdleWatch
 from sorterd.stores.imap.labels import ProtonLabels, is_proton_label, labelled_on_gmail
-from sorterd.stores.imap.listing import Listing, Marks, list_folder, recent_dates
+from sorterd.stores.imap.listing import Listing, Marks, list_folder
 from sorterd.stores.imap.login import Login
 from sorterd.stores.imap.polling import POLLS_BETWEEN_SWEEPS, Poller
 from sorterd.stores.imap.portions import into_portions
@@ -31,7 +32,7 @@ from sorterd.stores.imap.transfer import Transfer, make_folder
 from sorterd.stores.imap.tree import Tree
 from sorterd.stores.mail.label_only import LabelOnly
 from sorterd.stores.mail.messages import GONE
-from sorterd.stores.mail.store import MailStore
+from sorterd.stores.mail.store import Counters, Departures, MailStore
 from sorterd.stores.settings import StoreSettings
 from sorterd.system.iteration import batched
 
@@ -149,9 +150,34 @@ class ImapStore(MailStore):
                 dates[version] = self._dates_set_aside[version]
             elif status and status.messages:
                 with self._session.client() as client:
-                    dates[version] = recent_dates(client, folder, since, unread_only)
+                    dates[version] = set_aside.recent_dates(client, folder, since, unread_only)
         self._dates_set_aside = dates
         return [date for date in chain.from_iterable(dates.values()) if date >= since]
+
+    def counters(self) -> Counters:
+        statuses = {name: self._poller.statuses[name] for name in self._listed().set_aside}
+        return {name: [it.validity, it.next_uid] for name, it in statuses.items() if it}
+
+    def departures(self, since: Counters, entries: Collection[Entry]) -> Departures:
+        count, statuses = 0, self._poller.statuses
+        for name in self._listed().set_aside if set_aside.skips_no_uids(statuses.values()) else ():
+            if status := statuses[name]:
+                validity, next_uid = since.get(name, (status.validity, 1))
+                if validity == status.validity and next_uid < status.next_uid:
+                    with self._session.client() as client:
+                        count += set_aside.count_gone(client, name, status, int(next_uid))
+        return Departures(count, self.came_late(entries) if count else set())
+
+    def came_late(self, entries: Collection[Entry]) -> set[Entry]:
+        late, by_folder = set(entries), defaultdict[tuple[str, int], dict[int, Entry]](dict)
+        for entry in entries:
+            validity, uid = MessageKey.parse(entry.key)
+            by_folder[entry.folder, validity][uid] = entry
+        for (folder, validity), by_uid in by_folder.items():
+            with self._session.client() as client:
+                if client.has_capability("SAVEDATE") and client.opens_as(folder, validity):
+                    late -= {by_uid[uid] for uid in set_aside.saved_on_receipt(client, [*by_uid])}
+        return late
 
     def folder_at(self, path: str) -> str:
         return self._listed().name_at(path)

@@ -50,12 +50,13 @@ class Tree:
             for parts, name in names.items()
             if name not in self.archive and name not in self.inboxes and not self._is_shared(parts)
         }
+        aside = [self._split(name) for name, marks in flags.items() if marks & _SET_ASIDE]
         self.set_aside = [
             name
             for name, parts in others.items()
-            if flags[name] & _SET_ASIDE or is_set_aside(parts[-1])
+            if is_set_aside(parts) or any(_starts(parts, top) for top in aside)
         ]
-        """Archive, Junk and Trash, from which the user may drag a message back."""
+        """Archive, Junk, Trash and all below them, from which the user may drag a message back."""
         archives = (name for name, marks in flags.items() if rb"\archive" in marks)
         self.outside_the_inbox = next(archives, "Archive" if "Archive" in flags else None)
         """The folder for a message that has a label and is in no other folder, on Proton."""

@@ -3,11 +3,27 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sorterd.stores.base import Entry, Refusal, Store
 from sorterd.stores.mail.names import keyword_for
 
 log = logging.getLogger(__name__)
+
+DELIVERY_SECONDS = 2
+"""A message that entered its folder within this time of being received was not moved there."""
+
+Counters = dict[str, list[float]]
+"""For each of Archive, Junk and Trash, numbers that change when mail passes through it."""
+
+
+class Departures(NamedTuple):
+    """This tells of mail that may have entered Archive, Junk or Trash and left it again unseen."""
+
+    at_most: float
+    """How many messages did so."""
+    suspects: set[Entry]
+    """The inbox entries that may be those messages."""
 
 
 class MailStore(Store):
@@ -42,6 +58,18 @@ class MailStore(Store):
 
         Mail that has been read may be left out, if `file_mail` would leave it in an inbox anyway.
         """
+
+    @abstractmethod
+    def counters(self) -> Counters:
+        """Return what `departures` will need to know of this moment. It must be cheap."""
+
+    @abstractmethod
+    def departures(self, since: Counters, entries: Collection[Entry]) -> Departures:
+        """Return which of these new inbox entries may have come out of Archive, Junk or Trash."""
+
+    @abstractmethod
+    def came_late(self, entries: Collection[Entry]) -> set[Entry]:
+        """Return the entries, less those known to be in their folder since their delivery."""
 
     def position(self, entry: Entry) -> int | None:
         """Return a number that grows with each message that enters a folder, if there is one."""

@@ -1,6 +1,6 @@
 """Tells which mail folders are topics, and which only say what became of a message."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from sorterd.errors import UsageError
@@ -84,9 +84,9 @@ _CALENDAR_NAMES, _CONTACTS_NAMES = _names(_CALENDAR), _names(_CONTACTS)
 _GROUPWARE = _names(_CALENDAR, _CONTACTS, _OTHER_GROUPWARE)
 
 
-def is_set_aside(name: str) -> bool:
-    """Return whether the last level of a folder's name says Archive, Junk or Trash."""
-    return caseless(name) in _SET_ASIDE_NAMES
+def is_set_aside(levels: Iterable[str]) -> bool:
+    """Return whether some level of a folder's name says Archive, Junk or Trash."""
+    return not _SET_ASIDE_NAMES.isdisjoint(map(caseless, levels))
 
 
 class Topics:

@@ -14,6 +14,7 @@ from sorterd.system.files import replacing
 
 LOCK_WAIT_SECONDS = 2
 STALE_LOCK_SECONDS = 120  # when Dovecot, too, overrides a lock
+_UIDLIST_LINE_BYTES = 1024
 
 
 class NoLetterLeftError(OSError):
@@ -65,6 +66,28 @@ def changing_keywords(directory: str) -> Iterator[Keywords]:
         yield keywords
         if keywords.names != before:
             keywords.save()
+
+
+def next_uid(directory: str) -> int:
+    """Return the UID that a folder gives next. Dovecot adds lines without mending the header."""
+    try:
+        with open(f"{directory}/dovecot-uidlist", "rb") as file:
+            header = re.findall(rb" N(\d+)", file.readline(_UIDLIST_LINE_BYTES))
+            file.seek(max(0, os.fstat(file.fileno()).st_size - _UIDLIST_LINE_BYTES))
+            last = re.findall(rb"\n(\d+) ", file.read())
+    except OSError:
+        return 1
+    return max([1, *map(int, header), *(int(uid) + 1 for uid in last)])
+
+
+def names_from_uid(directory: str, first: int) -> list[str]:
+    """Return the file names that Dovecot gave UIDs to, from this one on. Some may have gone."""
+    try:
+        text = _read(Path(directory, "dovecot-uidlist"))
+    except OSError:
+        return []
+    lines = re.findall(r"\n(\d+) (?:.* )?:(.+)", text, re.ASCII)
+    return [name for uid, name in lines if int(uid) >= first]
 
 
 def serves(archive: str) -> bool:

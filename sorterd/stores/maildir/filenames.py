@@ -34,6 +34,18 @@ class Filename(NamedTuple):
         return [flag for flag in self.flags if flag.islower()]
 
     @property
+    def written_at(self) -> int:
+        """Return the time with which the name starts by convention, or 0."""
+        found = re.match(r"[0-9]{9,10}(?![0-9])", self.unique)
+        return int(found[0]) if found else 0
+
+    @property
+    def synced_uid(self) -> int | None:
+        """Return the UID that mbsync or offlineimap gave the file."""
+        found = re.search(r",U=([0-9]+)", self.fields)
+        return int(found[1]) if found else None
+
+    @property
     def is_seen(self) -> bool:
         """Return whether the user has read or flagged the message."""
         return "S" in self.flags or "F" in self.flags

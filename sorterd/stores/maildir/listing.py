@@ -1,8 +1,6 @@
 """Lists what a Maildir holds, from its file names alone, while clients go on renaming them."""
 
-import contextlib
 import os
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from sorterd.stores.base import Entry
@@ -28,24 +26,6 @@ _PARTS = ("new", "cur")  # the way that messages travel, so that none slips past
 def stamp(folder: str) -> str | None:
     stamps = [_stamp(found) for found in _stat_parts(folder)]
     return None if None in stamps else " ".join(map(str, stamps))
-
-
-def recent_dates(folder: str, since: float, unread_only: bool) -> list[float]:
-    """Return when a folder's messages were received, from `since` on."""
-    dates: list[float] = []
-    for directory in (f"{folder}/{part}" for part in _PARTS):
-        with contextlib.suppress(OSError):
-            if os.stat(directory).st_mtime >= since:
-                dates += _dates(directory, since, unread_only)
-    return dates
-
-
-def _dates(directory: str, since: float, unread_only: bool) -> Iterator[float]:
-    for name in os.listdir(directory):
-        if not (unread_only and Filename.parse(name).is_seen):
-            with contextlib.suppress(FileNotFoundError):  # A client has just renamed it.
-                if (date := os.stat(f"{directory}/{name}").st_mtime) >= since:
-                    yield date
 
 
 class Listing:

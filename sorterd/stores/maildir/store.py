@@ -27,12 +27,14 @@ from sorterd.stores.disk.moving import move_file
 from sorterd.stores.disk.renaming import recover_hidden
 from sorterd.stores.mail.label_only import LabelOnly
 from sorterd.stores.mail.messages import GONE, TOO_LARGE, mail_digest
-from sorterd.stores.mail.store import MailStore
+from sorterd.stores.mail.spam import delivered_to_junk
+from sorterd.stores.mail.store import Counters, Departures, MailStore
 from sorterd.stores.mail.topics import Topics, is_set_aside
+from sorterd.stores.maildir import set_aside
 from sorterd.stores.maildir.dovecot import Keywords, changing_keywords
 from sorterd.stores.maildir.filenames import Filename
 from sorterd.stores.maildir.layout import Layout, make_maildir
-from sorterd.stores.maildir.listing import Listing, Messages, recent_dates, stamp
+from sorterd.stores.maildir.listing import Listing, Messages, stamp
 from sorterd.stores.maildir.transfer import carry_out, planned_paths, resolve_paths, sync
 from sorterd.stores.settings import MAX_FILE_BYTES, StoreSettings
 
@@ -63,7 +65,7 @@ class MaildirStore(MailStore):
         self._set_aside = [
             directory
             for directory, path in layout.paths.items()
-            if directory not in paths and is_set_aside(path.rpartition("/")[-1])
+            if directory not in paths and is_set_aside(path.split("/"))
         ]
         self._listings = {name: kept for name, kept in self._listings.items() if name in paths}
         return [Folder(name, path, _stamp_or_none(name)) for name, path in paths.items()]
@@ -186,10 +188,22 @@ class MaildirStore(MailStore):
             now = _stamp_or_none(folder)
             earlier = self._dates_set_aside.get((folder, now)) if now else None
             dates[folder, now] = (
-                recent_dates(folder, since, unread_only) if earlier is None else earlier
+                set_aside.recent_dates(folder, since, unread_only) if earlier is None else earlier
             )
         self._dates_set_aside = dates
         return [date for found in dates.values() for date in found if date >= since]
+
+    def counters(self) -> Counters:
+        return {folder: set_aside.counters_of(folder) for folder in self._set_aside}
+
+    def departures(self, since: Counters, entries: Collection[Entry]) -> Departures:
+        return set_aside.departures(self._set_aside, since, {e: self.locate(e) for e in entries})
+
+    def came_late(self, entries: Collection[Entry]) -> set[Entry]:
+        return {entry for entry in entries if set_aside.came_late(self.locate(entry))}
+
+    def position(self, entry: Entry) -> int | None:
+        return _filename(entry).synced_uid if ",U=" in entry.name else None
 
     def locate(self, entry: Entry) -> str:
         return f"{entry.folder}/{self._current(entry).name}"
@@ -267,7 +281,9 @@ def _read(path: str) -> Content | Refusal:
         if found.st_size > MAX_FILE_BYTES:
             return TOO_LARGE
         data = file.readall()
-    return Content(mail_digest(data), data, found.st_mtime)
+    return Content(
+        mail_digest(data), data, found.st_mtime, delivered_to_junk=delivered_to_junk(data)
+    )
 
 
 def _stamp_or_none(folder: str) -> str | None:
