@@ -11,6 +11,7 @@ from sorterd.journal.queries.counts import Counts
 from sorterd.journal.queries.downloads import Downloads
 from sorterd.journal.queries.examples import Examples
 from sorterd.journal.records.announcements import Announcements
+from sorterd.journal.records.further_filings import FurtherFilings
 from sorterd.journal.records.rollback_guard import RollbackGuard
 from sorterd.journal.records.unconfirmed import UnconfirmedMoves
 from sorterd.journal.state import StateFolder
@@ -52,6 +53,7 @@ class Journal:
         self.search = SearchIndex(self.database)
         self.unconfirmed = UnconfirmedMoves(self.facts)
         self.announcements = Announcements(self.facts)
+        self.further_filings = FurtherFilings(self.facts)
         self.rollback_guard = RollbackGuard(self.facts, state.journal_lock)
 
     @property

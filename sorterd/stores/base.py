@@ -221,8 +221,11 @@ class Store(ABC):
         return False
 
     @abstractmethod
-    def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
-        """Show a filed entry in further categories: as links to a file, as keywords on mail."""
+    def also_file(self, entry: Entry, paths: Sequence[str]) -> list[str]:
+        """Show a filed entry in further categories: as links to a file, as keywords on mail.
+
+        Return what is new: the paths that got a link, or the keywords.
+        """
 
     def unfile(self, entry: Entry, paths: Sequence[str]) -> list[str]:
         """Remove the links of `also_file` that now dangle, and return the paths that held one."""

@@ -20,6 +20,7 @@ from tests.end_to_end.mailboxes import (
     mail_about,
     states,
 )
+from tests.home import text_about
 from tests.stores.places import DATE
 
 pytestmark = pytest.mark.parametrize("mailbox", ["maildir++", "imap"], indirect=True)
@@ -198,3 +199,30 @@ def test_a_topic_that_is_moved_below_archive_is_reported(mailbox):
     mailbox.make("Archive")
     mailbox.rename("Travel", "Archive/Travel")
     assert "Travel is no longer among the topics, so what its 6 messages" in run("sort").stderr
+
+
+def two_topics(mailbox):
+    mailbox.put(None, mail_about("Bills") + 2 * text_about("Travel").encode(), date=time.time())
+
+
+@pytest.mark.parametrize("setting", ["also_file=false", "label_only=true"])
+def test_undo_takes_back_a_keyword_whatever_has_changed_since(mailbox, setting):
+    learn(mailbox, "also_file=true", "threshold=0.1")
+    two_topics(mailbox)
+    (line,) = lines("sort")
+    assert set(line["also"]) in mailbox.keywords(line["category"])
+    mailbox.rename(line["also"][0], "Renamed")
+    run(*init_words(mailbox, setting))
+    run("undo")
+    assert mailbox.keywords(None) == [set()]
+
+
+@pytest.mark.parametrize("also_file", ["true", "false"])
+def test_undo_leaves_a_keyword_that_the_user_set(mailbox, also_file):
+    learn(mailbox, f"also_file={also_file}", "threshold=0.1")
+    two_topics(mailbox)
+    (other,) = lines("sort", "--dry-run")[0]["also"]
+    mailbox.set_keywords(None, other)
+    assert actions() == ["moved"]
+    run("undo")
+    assert mailbox.keywords(None) == [{other}]

@@ -8,6 +8,7 @@ import unicodedata
 
 import pytest
 
+from tests.cli.in_process import run
 from tests.home import text_about
 
 
@@ -105,6 +106,17 @@ def test_further_categories_are_recorded_and_linked_only_on_request(home, start,
     os.rename(result.destination, home.inbox / "both.txt")
     desk.sort()
     assert not link.is_symlink()
+
+
+def test_a_link_is_removed_though_no_more_are_wanted(home):
+    words = ["init", str(home.archive), "--inbox", str(home.inbox), "--set=settle_seconds=0"]
+    run(*words, "--set=threshold=0.2", "--set=also_file=true")
+    home.drop("both.txt", text=text_about("Bills") + text_about("Travel"))
+    run("sort")
+    assert sum(path.is_symlink() for path in home.archive.rglob("*")) == 1
+    run(*words, "--set=also_file=false")
+    run("undo")
+    assert not any(path.is_symlink() for path in home.archive.rglob("*"))
 
 
 def test_links_follow_a_renamed_folder(home, start):

@@ -1,6 +1,7 @@
 """Keeps the single values that outlive a process: counters, the last retrain, alarms."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from sorterd.journal.database import Database
@@ -15,6 +16,11 @@ class Facts:
     def get(self, key: str, default: Any = None) -> Any:
         stored = self._database.value("SELECT value FROM facts WHERE key = ?", key)
         return default if stored is None else json.loads(stored)
+
+    def among(self, keys: Iterable[str]) -> dict[str, Any]:
+        """Return the values of those keys that have one."""
+        rows = self._database.rows_among("SELECT key, value FROM facts WHERE key IN ({})", keys)
+        return {key: json.loads(value) for key, value in rows}
 
     def set(self, key: str, value: object) -> bool:
         """Store a value, or remove it with None. Return whether that has changed it."""

@@ -116,8 +116,7 @@ class Mover:
 
     def mend_links(self, displaced: Iterable[Item]) -> None:
         """Mend the links and keywords of items that have left their places, if there are any."""
-        if self._also_file:
-            mend_links(self._store, self._journal, displaced)
+        mend_links(self._store, self._journal, displaced, self._also_file)
 
     def _check_for_rollback(self) -> None:
         if self._journal.rollback_guard.has_gone_back():

@@ -70,13 +70,13 @@ class PostMove:
         folders = self._journal.folders.all().values()
         destinations = Destinations(folders, self._settings, self._conventions)
         try:
-            for document in documents.values():
+            for key, document in documents.items():
                 places = {c: destinations.place(c, document) for c in categories}
                 paths = {c: place.path for c, place in places.items() if not place.doubt}
                 patterns = self._settings.suggest_only
                 allowed = [p for c, p in paths.items() if not covers(patterns, c, p)]
                 if allowed:
-                    self._store.also_file(entry, allowed)
+                    self._journal.further_filings.add(key, self._store.also_file(entry, allowed))
         except (OSError, SorterdError) as error:
             log.warning("further categories were not added: %s", error)
 

@@ -140,13 +140,14 @@ class FolderStore(Store):
                     self._hidden.add(path)  # An archive folder may not be listed again for long.
         return recovered
 
-    def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
+    def also_file(self, entry: Entry, paths: Sequence[str]) -> list[str]:
         for path in paths:
             refusal = self._prepare(self.folder_at(path))
             if refusal:
                 raise StoreError(refusal.reason)
             link = f"{self._directory(path)}/{free_name(entry.key, self._directory(path), ())}"
             os.symlink(os.path.relpath(self.locate(entry), os.path.dirname(link)), link)
+        return list(paths)
 
     def unfile(self, entry: Entry, paths: Sequence[str]) -> list[str]:
         unlinked = []

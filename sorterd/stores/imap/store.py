@@ -247,6 +247,14 @@ class ImapStore(MailStore):
             flags = self._marks.flags(client, folder, listing.uids)
         return {str(MessageKey(listing.validity, uid)): flags[uid] for uid in listing.uids}
 
+    def keywords_of(self, entry: Entry) -> list[str]:
+        if entry.name:  # It is a move's target, and has no UID yet.
+            return []
+        validity, uid = MessageKey.parse(entry.key)
+        with self._session.client() as client:
+            is_open = client.opens_as(entry.folder, validity)
+            return Marks().flags(client, entry.folder, [uid])[uid] if is_open else []
+
     def change_keywords(
         self, entry: Entry, add: Collection[str] = (), remove: Collection[str] = ()
     ) -> Refusal | None:

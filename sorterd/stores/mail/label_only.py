@@ -115,11 +115,9 @@ class LabelOnly(MailStore):
         now = self._now_shown()
         return [results.get(move, now.get(move.target.place)) for move in moves]
 
-    def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
+    def also_file(self, entry: Entry, paths: Sequence[str]) -> list[str]:
         """Set nothing: a further keyword would look like the user's own label."""
-
-    def remove_keywords(self, entry: Entry, paths: Sequence[str]) -> None:
-        """Remove nothing, since `also_file` sets nothing."""
+        return []
 
     def locate(self, entry: Entry) -> str:
         return super().locate(_real(entry))

@@ -31,12 +31,19 @@ class MailStore(Store):
 
     holds_mail = True
 
-    def also_file(self, entry: Entry, paths: Sequence[str]) -> None:
-        self._warn_of(self.change_keywords(entry, add=list(map(keyword_for, paths))))
+    def also_file(self, entry: Entry, paths: Sequence[str]) -> list[str]:
+        present = {keyword.lower() for keyword in self.keywords_of(entry)}
+        new = [keyword for keyword in map(keyword_for, paths) if keyword.lower() not in present]
+        self._warn_of(self.change_keywords(entry, add=new) if new else None)
+        return new
 
-    def remove_keywords(self, entry: Entry, paths: Sequence[str]) -> None:
-        """Take back the keywords that `also_file` set for these paths."""
-        self._warn_of(self.change_keywords(entry, remove=list(map(keyword_for, paths))))
+    def remove_keywords(self, entry: Entry, keywords: Sequence[str]) -> None:
+        """Take back the keywords that `also_file` set."""
+        self._warn_of(self.change_keywords(entry, remove=keywords) if keywords else None)
+
+    @abstractmethod
+    def keywords_of(self, entry: Entry) -> list[str]:
+        """Return the keywords of one message."""
 
     @abstractmethod
     def change_keywords(

@@ -162,6 +162,10 @@ class MaildirStore(MailStore):
             for entry in filter(None, self._messages_if_any(folder).values())
         }
 
+    def keywords_of(self, entry: Entry) -> list[str]:
+        names, letters = Keywords(entry.folder).names, _filename(self._current(entry)).letters
+        return [names[letter] for letter in letters if letter in names]
+
     def change_keywords(
         self, entry: Entry, add: Collection[str] = (), remove: Collection[str] = ()
     ) -> Refusal | None:
