@@ -74,7 +74,7 @@ class Login:
                 self._pause = min(max(2 * self._pause, FIRST_PAUSE), LONGEST_PAUSE)
                 self._next_try = monotonic() + self._pause
                 raise
-            self._pause = 0
+            self._pause, self._rejected = 0, b""
             return client
 
     def _attempt(self) -> Client:
@@ -97,12 +97,15 @@ class Login:
             cause = describe(error).replace(secret, "***")
             if not _is_rejection(error):
                 raise StoreError(f"cannot connect to {self.account}: {cause}.") from None
-        self._pause = max(self._pause, LOGIN_PAUSE // 2)
+        is_first = not self._rejected
         self._rejected, self._rejected_until = _mark(secret), monotonic() + REJECTED_PAUSE
         what = "password" if self._auth == "password" else "token"
         self._rejection = (
             f"{self.account} refused the login: {cause}. Check the user name and the {what}."
         )
+        if self._uses_grant and is_first:  # A token can be withdrawn before its time.
+            return self._attempt()
+        self._pause = max(self._pause, LOGIN_PAUSE // 2)
         raise StoreError(self._rejection)
 
     def _secret(self) -> str:
