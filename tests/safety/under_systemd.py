@@ -15,12 +15,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.dovecot import Dovecot
+from tests.end_to_end.mailboxes import deliver, fill
 from tests.home import TOPICS, text_about, until
+from tests.stores.places import Account
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 USER, UID, HOME = "owner", 1000, Path("/home/owner")
+MAIL_USER = "mail-reader"
 WORST_EXPOSURE = 2.5
 
+_UIDS = {"root": 0, USER: UID, MAIL_USER: 1001, "dovecot": 101, "dovenull": 102, "nobody": 65534}
 _ADMIT_ANYONE = "account required pam_permit.so\nsession required pam_permit.so\n"
 _RUNTIME_FOLDER = "[Service]\nEnvironment=XDG_RUNTIME_DIR=/run/user/%i\n"
 _CHECK_UNIT = f"""
@@ -47,8 +52,9 @@ def boot():
         files = {
             "etc/os-release": Path("/etc/os-release").read_text(),
             "etc/machine-id": os.urandom(16).hex() + "\n",
-            "etc/passwd": f"root:x:0:0::/root:/bin/sh\n{USER}:x:{UID}:{UID}::{HOME}:/bin/sh\n",
-            "etc/group": f"root:x:0:\n{USER}:x:{UID}:\n",
+            "etc/passwd": "".join(f"{n}:x:{i}:{i}::/home/{n}:/bin/sh\n" for n, i in _UIDS.items()),
+            "etc/group": "".join(f"{name}:x:{number}:\n" for name, number in _UIDS.items()),
+            "etc/hosts": "127.0.0.1 localhost\n",
             "etc/pam.d/systemd-user": _ADMIT_ANYONE,
             "etc/systemd/system/check.service": _CHECK_UNIT,
             "etc/systemd/system/user@.service.d/runtime.conf": _RUNTIME_FOLDER,
@@ -144,6 +150,12 @@ def check(unit, units, as_user):
             is_filed("offline.txt")
             until(lambda: "after_move" in run("journalctl", "--unit", unit))
             assert not select.select([server], [], [], 0)[0]
+            check_mail_user()
+            systemctl("restart")
+            failures = run("journalctl", "--unit", unit).count("after_move")
+            is_filed("still offline.txt")
+            until(lambda: run("journalctl", "--unit", unit).count("after_move") > failures)
+            assert not select.select([server], [], [], 0)[0]
             mail = '[profiles.mail]\narchive = "imap://me@127.0.0.1:1"\ninboxes = ["INBOX"]\n'
             config.write_text((without_mail := config.read_text()) + mail)
             sorterd("service", "install", "--system", as_user=False)
@@ -158,6 +170,36 @@ def check(unit, units, as_user):
         check_open_button()
     systemctl("stop")
     assert (shown("Result"), shown("ExecMainStatus")) == ("success", "0")
+
+
+def check_mail_user():
+    """Another user has an IMAP profile, whose password is a credential of the unit."""
+    unit, uid, home = f"sorterd@{MAIL_USER}.service", _UIDS[MAIL_USER], Path("/home", MAIL_USER)
+    home.mkdir()
+    os.chown(home, uid, uid)
+    with Dovecot() as server:
+        fill(account := Account(server))
+        url = account.settings["archive"].replace("127.0.0.1", "localhost")
+        words = ["init", url, "--inbox=INBOX", "--set=password_credential=password"]
+        environment = {"HOME": str(home), "CREDENTIALS_DIRECTORY": str(server.root)}
+        owner = {"user": uid, "group": uid, "cwd": home, "env": environment}
+        subprocess.run(
+            [sys.executable, "-m", "sorterd", *words], capture_output=True, check=True, **owner
+        )
+        said = sorterd("service", "install", "--system", as_user=False)
+        assert f"open for: {MAIL_USER}." in said, said
+        Path(f"/etc/systemd/system/{unit}.d/own.conf").write_text(
+            f"[Service]\nBindReadOnlyPaths={CHECKOUT}\n"
+            f"LoadCredential=password:{server.password_file}\n"
+        )
+        run("systemctl", "daemon-reload")
+        run("systemd-analyze", "verify", "--recursive-errors=no", "--man=no", unit)
+        run("systemctl", "start", unit)
+        deliver(account, "Bills")
+        until(lambda: not account.contents(None))
+        check_exposure(unit)
+        run("systemctl", "stop", unit)
+    print(f"{unit}: files mail over IMAP")
 
 
 def check_open_button():

@@ -45,6 +45,7 @@ def install(system: bool, only_print: bool) -> None:
         return
     _refuse_unless_ours(path)
     path.parent.mkdir(parents=True, exist_ok=True)
+    is_update = path.exists()
     path.write_text(unit)
     if system:
         users = _users_with_imap()
@@ -56,6 +57,9 @@ def install(system: bool, only_print: bool) -> None:
     else:
         context.say("  systemctl --user daemon-reload && systemctl --user enable --now sorterd")
         context.say("  loginctl enable-linger")
+    if is_update:
+        restart = "try-restart 'sorterd@*'" if system else "--user try-restart sorterd"
+        context.say(f"Whatever is already running keeps the old unit until `systemctl {restart}`.")
 
 
 @service.command()
