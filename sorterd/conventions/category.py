@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sorterd.dates.file_names import origin_of, shape_of_name
 from sorterd.dates.habits import DatedExample, DateHabits
-from sorterd.dates.layouts import Layout, Period, is_split_year, path_like
+from sorterd.dates.layouts import Layout, Period, path_like
 from sorterd.dates.mentions import find_mentions, searched_part
 from sorterd.dates.own_date import Habits, OwnDate, day_of, own_date
 from sorterd.dates.period_rule import PeriodExample, PeriodRule, Statement, find_statements
+from sorterd.dates.siblings import is_split_year
 from sorterd.dates.words import words_in
 from sorterd.documents import Document
 from sorterd.journal import Journal
