@@ -4,20 +4,23 @@ Each is learned for one category when it is first needed, from a bounded number 
 is kept until those documents change. Nothing here is stored.
 """
 
+import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 
-from sorterd.conventions.category import CategoryConventions, dated_example, documents_of
+from sorterd.conventions.category import CategoryConventions
+from sorterd.conventions.examples import dated_example, documents_of
+from sorterd.conventions.periods import PeriodConventions
 from sorterd.dates.file_names import origin_of, shape_of_name, stock_form
 from sorterd.dates.habits import DateHabits
-from sorterd.dates.layouts import Layout, read_layouts
+from sorterd.dates.layouts import Findings, Layout, read_layouts
 from sorterd.dates.own_date import Habits, OwnDate, own_date
 from sorterd.documents import Document
 from sorterd.journal import Journal
 from sorterd.journal.queries.examples import Example
-from sorterd.journal.records.year_runs import not_years
+from sorterd.journal.records.year_runs import load_findings
 
 NEWEST = 40
 """A category's conventions are learned from this many of its newest documents."""
@@ -29,6 +32,7 @@ _SPREAD = 60
 _OF_THE_ARCHIVE = 200
 _RECENT_NAMES = 1000
 _KEPT_CATEGORIES = 32
+_NEAREST_CATEGORIES = 6
 _ARCHIVE_SECONDS = 3600
 """A full sample of the whole archive changes little, and is used for this long."""
 _NO_HABITS = DateHabits()
@@ -55,16 +59,16 @@ class Conventions:
         self._categories = dict(list(self._categories.items())[-_KEPT_CATEGORIES:])
 
     @property
-    def not_years(self) -> frozenset[str]:
-        """Return the paths of the folders that are only named like years."""
-        return not_years(self._journal.facts)
+    def findings(self) -> Findings:
+        """Return what the documents have shown of folders that are named like periods."""
+        return load_findings(self._journal.facts)
 
     @cached_property
     def layouts(self) -> dict[str, dict[str, Layout]]:
         """Return for each category the layouts of its folders, by the folders' names."""
         folders = self._journal.folders.all().values()
         paths = [folder.path for folder in folders if folder.path is not None]
-        read = read_layouts(paths, self.not_years) if self._dated_folders else {}
+        read = read_layouts(paths, self.findings) if self._dated_folders else {}
         found: dict[str, dict[str, Layout]] = defaultdict(dict)
         for folder in folders:
             if folder.path is not None and folder.category is not None:
@@ -89,7 +93,8 @@ class Conventions:
     def learned_from(self, category: str, examples: Sequence[Example]) -> CategoryConventions:
         """Return what just these examples of a category show. The newest come first."""
         layouts = self.layouts.get(category, {})
-        return CategoryConventions(self._journal, layouts, examples, self._archive_habits)
+        others = partial(self._other_fiscal_categories, category)
+        return CategoryConventions(self._journal, layouts, examples, self._archive_habits, others)
 
     def date_of(self, document: Document, category: str | None) -> OwnDate:
         """Return a document's own date, read as the papers of a category are."""
@@ -124,6 +129,16 @@ class Conventions:
         if any(layout.period for layout in layouts.values()):
             further += examples.spread(layouts, _SPREAD)
         return further
+
+    def _other_fiscal_categories(self, category: str) -> Iterator[PeriodConventions]:
+        """Yield the nearest categories in the tree whose years need not start in January."""
+        others = [
+            other
+            for other, layouts in self.layouts.items()
+            if other != category and any(layout.fiscal for layout in layouts.values())
+        ]
+        others.sort(key=lambda other: -len(os.path.commonpath([category, other])))
+        return (self.of(other).periods for other in others[:_NEAREST_CATEGORIES])
 
     def _archive_habits(self) -> DateHabits:
         if not self._archive_checked and time.monotonic() >= self._archive_expires:

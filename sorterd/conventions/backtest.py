@@ -4,7 +4,7 @@ import unicodedata
 from typing import NamedTuple
 
 from sorterd.conventions import NEWEST, Conventions
-from sorterd.conventions.category import documents_of
+from sorterd.conventions.examples import documents_of
 from sorterd.dates.file_names import origin_of, split_name
 from sorterd.dates.own_date import own_date
 from sorterd.journal import Journal

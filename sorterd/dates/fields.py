@@ -15,6 +15,7 @@ Unit = Literal[
     "year",
     "next year",
     "era year",
+    "counted year",
     "half",
     "quarter",
     "roman quarter",
@@ -34,7 +35,8 @@ class Field(NamedTuple):
     """A year is cut to this many digits, and any other number is padded to it."""
     case: Case = "title"
     later: int = 0
-    """A month is written as the one so many months on, as in `Jan-Mar` and in `01 April`."""
+    """A month is written as the one so many months on, as in `Jan-Mar` and in `01 April`. A
+    counted year is written as the one so many years on: in `Year 5` it is about -2020."""
 
     def written(self, day: datetime.date, months: MonthNames = ()) -> str:
         """Return this part of the day. A month name is taken from `months`."""
@@ -49,6 +51,7 @@ class Field(NamedTuple):
             return str(day.year + (self.unit == "next year"))[-self.width :]
         numbers = {
             "era year": day.year - ERA_STARTS["令和"],
+            "counted year": day.year + self.later,
             "half": (day.month + 5) // 6,
             "quarter": (day.month + 2) // 3,
             "month": month,

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from sorterd.dates.mentions import Mention, find_mentions
-from sorterd.dates.words import LETTER, is_filler, month_named, plain, words_in
+from sorterd.dates.words import LETTER, is_filler, month_named, plain, word_set, words_in
 
 Origin = Literal["device", "sender", "person"]
 """A scanner, camera or browser made the name up, or the sender's software did, or a person."""
@@ -27,11 +27,7 @@ _NUMBER_OR_WORD = re.compile(rf"(\d+)|(?:{LETTER}){{3,}}")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
-def _word_set(words: str) -> frozenset[str]:
-    return frozenset(plain(words).split())
-
-
-_DEVICE_WORDS = _word_set("""
+_DEVICE_WORDS = word_set("""
     scan scans scanned scanner scanning camscanner img image images dsc dscn dscf pxl photo foto
     picture bild screenshot bildschirmfoto capture doc docs document documents dokument documento
     dokumente file datei fichier archivo bestand download downloads downloaded untitled unbenannt
@@ -44,12 +40,12 @@ _DEVICE_WORDS = _word_set("""
     stream temp tmp
     スキャン 書類 ダウンロード 無題 扫描 扫描件 文档 스캔 문서 скан документ
 """)
-_DEVICE_FILLERS = _word_set("""
+_DEVICE_FILLERS = word_set("""
     at um a om alle las de from am pm t x p page copy kopie copie copia new adobe whatsapp genius
     get show open fetch lens office microsoft my wa c e on van vom du sans sin senza sem
     retrieve display render aspx php mobile multifunction printer your ihre votre n nr no
 """)
-_KINDS_OF_PAPER = _word_set("""
+_KINDS_OF_PAPER = word_set("""
     statement statements estatement stmt invoice inv bill ebill receipt payslip paystub letter
     order confirmation report rechnung kontoauszug auszug abrechnung beleg quittung mitteilung
     facture relevé reçu avis bulletin courrier factura extracto recibo nómina fattura estratto

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from sorterd.dates.fields import Field, Pattern, write
 from sorterd.dates.period_names import PeriodName
+from sorterd.dates.sequences import Step, sequences_in
 from sorterd.dates.siblings import parts_of_years_among, years_among
 from sorterd.dates.words import spelling_of
 
@@ -53,6 +54,19 @@ class Layout(NamedTuple):
     fiscal: bool = False
     """The path shows that its year need not start in January."""
     month_name: str = ""
+    term: str = ""
+    """The part of the period's year that it names, if only its documents show when that is."""
+    ordinal: int = 0
+    """The number by which it names its year, if it is one such as `Year 5`."""
+
+
+class Findings(NamedTuple):
+    """Findings are what the documents have shown of folders whose names cannot tell."""
+
+    not_years: frozenset[str] = frozenset()
+    """The paths of the folders that are only named like years."""
+    sequences: frozenset[tuple[str, int]] = frozenset()
+    """The key of each sequence that is one of time, and the year to which its numbers are added."""
 
 
 class YearFolder(NamedTuple):
@@ -65,12 +79,16 @@ class YearFolder(NamedTuple):
     """The folder itself, and every folder in it."""
 
 
-def read_layouts(paths: Iterable[str], not_years: Iterable[str] = ()) -> dict[str, Layout]:
-    """Return the layout of each of an archive's folders. The result must not be changed.
-
-    The folders in `not_years` are no periods, whatever their names say.
-    """
-    return _read_tree(frozenset(paths), frozenset(not_years), datetime.date.today().year)[0]
+def read_layouts(paths: Iterable[str], findings: Findings | None = None) -> dict[str, Layout]:
+    """Return the layout of each of an archive's folders. The result must not be changed."""
+    folders, (not_years, sequences) = frozenset(paths), findings or Findings()
+    by_name = _read_tree(folders, not_years, datetime.date.today().year)[0]
+    steps = {
+        step.path: _layout_of(step, year_zero)
+        for key, year_zero in sequences
+        for step in sequences_in(folders).get(key, ())
+    }
+    return by_name | steps if steps else by_name
 
 
 def runs_of_years(paths: Iterable[str]) -> list[list[YearFolder]]:
@@ -90,6 +108,15 @@ def path_like(model: Layout, period: Period, siblings: Collection[Layout]) -> st
     names = [sibling.month_name for sibling in siblings if sibling.month_name]
     months = spelling_of(names) if names else ()
     return write(pattern, datetime.date(period.year, period.month, 1), months)
+
+
+def _layout_of(step: Step, year_zero: int) -> Layout:
+    pattern = tuple(
+        part._replace(later=part.later - year_zero) if isinstance(part, Field) else part
+        for part in step.pattern
+    )
+    period, count = Period(year_zero + step.number), 0 if step.term else step.number
+    return Layout(step.path, step.category or BY_DATE, period, pattern, True, "", step.term, count)
 
 
 @lru_cache(maxsize=8)

@@ -27,6 +27,7 @@ _END = r"(?![0-9]|[.,:/][0-9]{2}(?![.:]))"
 _FORMS = re.compile(
     rf"""\d(?<!\d\d)(?:
       (?P<numbers>\d{{0,3}}\ ?[-/._]\ ?\d\d?\ ?[-/._]\ ?(?:\d{{4}}|\d\d?(?![-/.]\d{{4}}\b)))(?!\d)
+    | (?P<spaced>\d\ [0-3]\d\ (?:19|20)\d\d)(?![-/.,:]?\d)
     | (?P<units>\d{{0,3}}\ ?[年년]\ ?\d\d?\ ?[月월]\ ?\d\d?)(?!\d)
     | (?P<compact>\d{{7}})(?!\d)
     | (?P<words>(?=(?:\d|\d{{3}})?{_GAP}{{1,26}}\d\d|\d{{3}}{_GAP}{{3,20}}\d))
@@ -131,6 +132,9 @@ def _numeric(text: str, match: re.Match[str]) -> Mention | None:
         return None
     found = (*_year_last(first, second, third), *_interpreted(first, second, third, "ymd"))
     short = len(third) == 2
+    if match.lastgroup == "spaced":  # `02 10 2026` may be three cells of a table.
+        label = text[max(0, start - _LABEL_LENGTH) : start].rpartition("\n")[2]
+        irregular = not names_a_date(label)
     irregular = irregular or (short and (" " in written or ("." in marks and len(written) < 8)))
     return Mention(start, end, found, written, short_year=short, irregular=irregular)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sorterd.dates.fields import ERA_STARTS, ROMAN_QUARTERS, Field, Pattern, case_of
 from sorterd.dates.words import LETTER, is_filler, is_quarter_word, month_named, plain, words_in
 
-_TOKEN = re.compile(rf"[0-9]+|(?:{LETTER})+")
+TOKEN = re.compile(rf"[0-9]+|(?:{LETTER})+")
 _YEAR = re.compile(r"(?<![0-9])((?:19|20)[0-9]{2})(?![0-9])")
 _FISCAL_WORDS = frozenset({"fy", "ty", "ay", "sy", "gj", "wj", "年度", "년도", "财年"})
 _HALF_WORDS = frozenset({"h", "s", "hj", "hy", "half", "halbjahr", "semester", "semestre"})
@@ -60,7 +60,7 @@ def read_anniversaries(names: Collection[str]) -> dict[str, PeriodName]:
 
 def _topic_of(start: str) -> str:
     """Return the start of a name, up to its first number or month."""
-    dated = (t for t in _TOKEN.finditer(start) if t[0].isdecimal() or month_named(t[0]))
+    dated = (t for t in TOKEN.finditer(start) if t[0].isdecimal() or month_named(t[0]))
     return start[: next((token.start() for token in dated), None)].strip(" -_.,([")
 
 
@@ -69,7 +69,7 @@ class _Reader:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._tokens = list(_TOKEN.finditer(name))
+        self._tokens = list(TOKEN.finditer(name))
         self._texts = [plain(token[0]) for token in self._tokens]
         self._claimed: dict[int, Pattern] = {}
         self._year: int | None = None

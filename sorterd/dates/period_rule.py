@@ -6,6 +6,7 @@ other goes by the period that a document says it is about: the assessment for 20
 Where the rules that fit best disagree about a new document, its period is in doubt.
 """
 
+import copy
 import datetime
 import itertools
 import re
@@ -129,6 +130,10 @@ class PeriodRule:
         self._stated_right = sum(period == each.period for period, each in stated)
         self._stated_errors = sum(period not in (None, each.period) for period, each in stated)
         self._fiscal = fiscal
+        # A year that has only ever been that of the date, as in `May 2026`, shows no fiscal start.
+        right = (each for period, each in stated if period == each.period)
+        leads = {each.period.year - each.day.year for each in right if each.day}
+        self._stated_settles = not fiscal or length < 12 or len(leads) > 1
 
     @property
     def fits(self) -> bool:
@@ -139,6 +144,13 @@ class PeriodRule:
     def _dates_fit(self) -> bool:
         return self._date_errors <= max(_TOLERATED * len(self._dated), len(self._dated) > 2)
 
+    def agreeing_with(self, other: "PeriodRule") -> "PeriodRule":
+        """Return the rule with only those starts that the other allows too, if there are any."""
+        rule = copy.copy(self)
+        if other._length == self._length and other._dates_fit:
+            rule._starts = [each for each in self._starts if each in other._starts] or self._starts
+        return rule
+
     def choose(self, date: OwnDate, statements: Sequence[Statement]) -> PeriodChoice:
         """Return the period of a new document."""
         days = [date.day] if date.day else date.candidates
@@ -147,7 +159,8 @@ class PeriodRule:
         )
         stated = self._stated(statements, date.day)
         goes_by_subject = self._goes_by_subject()
-        if stated and (goes_by_subject or not by_date or (stated in by_date and by_date[1:])):
+        settles = self._stated_settles and stated in by_date and len(by_date) > 1
+        if stated and (goes_by_subject or not by_date or settles):
             return PeriodChoice([stated], True, "it names that period")
         if not by_date:
             return PeriodChoice([], False, date.reason)

@@ -37,6 +37,11 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
 
 
+def word_set(words: str) -> frozenset[str]:
+    """Return the plain forms of some words, which white space parts."""
+    return frozenset(plain(words).split())
+
+
 def words_in(text: str) -> list[str]:
     """Return the runs of letters in the text."""
     return _WORD.findall(text)

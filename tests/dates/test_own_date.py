@@ -32,6 +32,7 @@ def date_of(text, name="", filed=(), kind="pdf"):
         *("Lyon, le 14 mars 2026", "14 de marzo del 2026", "14 marca 2026 r.", "14 mrt. 2026"),
         *("2026. március 14.", "14. maaliskuuta 2026", "14 Μαρτίου 2026", "14 марта 2026 г."),
         *("١٤/٠٣/٢٠٢٦", "令和8年3月14日", "お知らせ R8.3.14", "2026년 3월 14일", "14 มีนาคม 2569"),
+        *("Date 14 03 2026", "Édité le 14 03 2026 à Lyon"),
     ],
 )
 def test_a_date_is_read_in_the_forms_of_many_countries(text):
@@ -52,6 +53,8 @@ def test_a_date_of_something_else_does_not_count(label):
     [
         "No date here",
         "Firmware version 1.2.10",
+        "Sold 14 03 2026.50 in all",
+        "Call 0800 14 03 2026 if you have any questions about this",
         "The whole class will be going to the coast on 20 April 2026 by coach, as planned.",
     ],
 )

@@ -62,3 +62,10 @@ def test_one_slip_among_a_months_papers_sets_no_precedent():
     assert chosen([*monthly((1, 1)), slip], date(2026, 12, 9)) == ({2026}, True)
     alone = [*monthly((1, 1), months=range(1, 12)), slip]
     assert chosen(alone, date(2026, 12, 9)) == ({2026, 2027}, False)
+
+
+def test_a_year_that_only_repeats_the_date_does_not_show_where_a_fiscal_year_starts():
+    days = [date(2025, month, 25) for month in range(7, 13)]
+    slips = [PeriodExample(Period(2025), d, find_statements("pay for may 2025", [])) for d in days]
+    choice = chosen(slips, date(2026, 2, 25), "pay for february 2026", fiscal=True, split=True)
+    assert choice == ({2025, 2026}, False)

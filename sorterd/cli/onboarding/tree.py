@@ -7,7 +7,7 @@ from sorterd.console.terminal import count_of
 from sorterd.dates.layouts import Layout, read_layouts
 from sorterd.journal import Journal
 from sorterd.journal.records.tree import TreeRecord
-from sorterd.journal.records.year_runs import not_years
+from sorterd.journal.records.year_runs import load_findings
 
 _MOST_CATEGORIES_SHOWN = 60
 _MOST_SHOWN_OF_A_KIND = 8
@@ -43,7 +43,8 @@ def _categories(journal: Journal, left_out: Iterable[str]) -> Iterator[str]:
     headings = {path.rpartition("/")[0] for each in (*paths.values(), left_out) for path in each}
     for heading in [c for c in sizes if not sizes[c] and headings.issuperset(paths[c])]:
         del sizes[heading]
-    layouts = read_layouts((p for each in paths.values() for p in each), not_years(journal.facts))
+    findings = load_findings(journal.facts)
+    layouts = read_layouts((path for each in paths.values() for path in each), findings)
     shown = sorted(category for category, _ in sizes.most_common(_MOST_CATEGORIES_SHOWN))
     width = min(max(map(len, shown), default=0), _WIDEST_COLUMN)
     if shown:

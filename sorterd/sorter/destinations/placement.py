@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sorterd.config.profile import ProfileSettings, Rule
 from sorterd.conventions import Conventions
-from sorterd.conventions.category import FolderChoice
+from sorterd.conventions.periods import FolderChoice
 from sorterd.dates.file_names import may_be_generated
 from sorterd.dates.own_date import OwnDate
 from sorterd.documents import Document
@@ -55,8 +55,8 @@ class Destinations:
         """Return the category that a path, as the user typed it, has or would have."""
         if path not in self._category_of:
             established, dated = set(self._categories.values()), self._settings.dated_folders
-            paths, not_years = [*self._known, path], self._conventions.not_years
-            self._category_of[path] = categorise(paths, established, dated, not_years)[path]
+            paths, findings = [*self._known, path], self._conventions.findings
+            self._category_of[path] = categorise(paths, established, dated, findings)[path]
         return self._category_of[path]
 
     def date_of(self, document: Document, category: str | None) -> OwnDate:
@@ -76,7 +76,7 @@ class Destinations:
         filed_in = category or self.category_of(folder.paths[0])
         date = OwnDate(day, "you gave it") if day else self.date_of(document, filed_in)
         if category in self._has_periods:
-            folder = self._conventions.of(filed_in).folder_for(document, date, bool(day))
+            folder = self._conventions.of(filed_in).periods.folder_for(document, date, bool(day))
             folder = folder._replace(paths=[self._as_spelt(path) for path in folder.paths])
             self._category_of |= dict.fromkeys(folder.paths, filed_in)
         name, naming = self._learned_name(filed_in, document, date)

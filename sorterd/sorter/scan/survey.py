@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sorterd.config.profile import ProfileSettings
 from sorterd.journal import Journal
 from sorterd.journal.records.tree import TreeRecord
-from sorterd.journal.records.year_runs import not_years
+from sorterd.journal.records.year_runs import load_findings
 from sorterd.journal.tables.folders import KnownFolder
 from sorterd.journal.tables.items import Item
 from sorterd.sorter.destinations.categories import categorise
@@ -134,7 +134,9 @@ def _survey_of_folders(store: Store, journal: Journal, settings: ProfileSettings
     }
     established = {folder.category for folder in before.values() if folder.category}
     paths = [path for path in stamps if path not in tree.albums and not lies_in(path, tree.backups)]
-    categories = categorise(paths, established, settings.dated_folders, not_years(journal.facts))
+    categories = categorise(
+        paths, established, settings.dated_folders, load_findings(journal.facts)
+    )
     folders = {
         f.name: KnownFolder(f.name, f.path, None if f.path is None else categories[f.path], f.stamp)
         for f in listed

@@ -34,7 +34,9 @@ _VAULT_MARKERS = _words(".obsidian logseq .foam .zk notebook.zim dendron.yml")
 _MANIFESTS = _words(
     "package.json pyproject.toml setup.py requirements.txt cargo.toml go.mod pom.xml build.gradle "
     "build.gradle.kts composer.json gemfile cmakelists.txt makefile meson.build pubspec.yaml "
-    "mix.exs package.swift project.godot platformio.ini dockerfile"
+    "mix.exs package.swift project.godot platformio.ini dockerfile "
+    # Code that has no manifest still has a place where it starts.
+    "index.php index.js index.ts main.py __init__.py __main__.py main.c main.cpp main.go"
 )
 _MANIFEST_SUFFIXES = (".sln", ".csproj", ".rproj", ".cabal")
 _PROJECT_TEXTS = ("readme", "license", "licence", "copying", "changelog", "contributing")

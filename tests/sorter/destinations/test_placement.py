@@ -190,3 +190,75 @@ def test_folders_named_like_years_stay_apart_if_their_papers_are_from_one_time(h
     assert all(f"  Own/{name} " in shown for name in names)
     assert shown.count("by period") == 1
     assert f"{names[0]} to " in shown
+
+
+def keep_monthly(home, folder_of, months=range(1, 13), years=(YEAR - 2, YEAR - 1)):
+    """Replace the bills with one for each of these months, in the folder that its day gives."""
+    shutil.rmtree(home.archive / "Bills", ignore_errors=True)
+    for day in (datetime.date(year, month, 18) for year in years for month in months):
+        keep(home, f"{folder_of(day)}/scan{day:%j%y}.txt", day)
+
+
+def staggered(day, named_by):
+    """Return the quarter of a year that starts in February, with its first or last year."""
+    start = 12 * day.year + day.month - 1 - (day.month - 2) % 3
+    first, last = (datetime.date(count // 12, count % 12 + 1, 1) for count in (start, start + 2))
+    return named_by.format(first=first, last=last)
+
+
+@pytest.mark.parametrize(
+    "folder_of",
+    [
+        lambda day: f"{'Spring' if day.month < 5 else 'Autumn'} term {day.year}",
+        lambda day: f"{day.year}/{1 + (day.month > 4) + (day.month > 8)}º bimestre",
+        lambda day: (
+            f"{day.year - (day.month < 9)}-{day.year % 100 + (day.month > 8)}/"
+            f"Term {1 if day.month > 8 else 2}"
+        ),
+        lambda day: staggered(day, "{first:%b}-{last:%b %Y}"),
+        lambda day: staggered(day, "{first:%Y %B}-{last:%B}"),
+        lambda day: staggered(day, "{first:%b %Y} to {last:%b %Y}"),
+    ],
+)
+def test_terms_are_periods_and_a_new_one_is_spelt_as_it_was_the_year_before(home, folder_of):
+    keep_monthly(home, lambda day: f"Home/{folder_of(day)}")
+    assert output_of(*home.init_words("threshold=0.1")).count("by period") == 1
+    for month in (1, 3, 12):
+        wanted = home.archive / "Home" / folder_of(datetime.date(YEAR, month, 20))
+        assert arrive(home, month, f"{month}.txt").parent == wanted
+
+
+@pytest.mark.parametrize("spelling", ["Year {}", "{}. Klasse", "小学{}年"])
+def test_counted_years_are_periods_and_a_new_one_needs_a_paper_that_names_it(home, spelling):
+    keep_monthly(home, lambda day: f"Home/{spelling.format(day.year - YEAR + 5 + (day.month > 8))}")
+    assert output_of(*home.init_words("threshold=0.1")).count("by period") == 1
+    assert arrive(home, 3).parent.name == spelling.format(5)
+    following, text = spelling.format(6), bill(datetime.date(YEAR, 10, 20))
+    home.drop("silent.txt", text=text)
+    home.drop("naming.txt", text=f"{text}{following}")
+    assert sort()["silent.txt"]["periods"][0] == f"Home/{following}"
+    assert (home.archive / "Home" / following / "naming.txt").exists()
+
+
+@pytest.mark.parametrize("names", [("Class 2", "Class 4"), ("{} Summer house", "{} Winter house")])
+def test_folders_named_like_steps_stay_apart_if_their_papers_do_not_take_turns(home, names):
+    keep_monthly(home, lambda day: f"Home/{names[day.month % 2].format(day.year)}")
+    output_of(*home.init_words())
+    assert len({json_of("why", path)["category"] for path in home.archive.glob("Home/*/*")}) == 2
+
+
+@pytest.mark.parametrize(("other", "is_sure"), [("Tax/FY{}", True), ("Club/Season {}", False)])
+def test_a_young_category_borrows_the_start_of_its_year_from_one_like_it(home, other, is_sure):
+    def split_year(day):
+        return f"{day.year - (day.month < 4)}-{day.year % 100 + (day.month > 3)}"
+
+    keep_monthly(home, lambda day: f"Home/FY{split_year(day)}", range(8, 13), [YEAR - 1])
+    for day in (datetime.date(YEAR - 1, month, 9) for month in range(1, 13)):
+        folder = home.archive / other.format(split_year(day))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{day.month}.txt").write_text(f"Date: {day}\n{text_about('Music', day.month)}")
+    output_of(*home.init_words("threshold=0.1"))
+    home.drop("may.txt", text=bill(datetime.date(YEAR, 5, 20)))
+    row = sort()["may.txt"]
+    assert row["action"] == ("moved" if is_sure else "held"), row
+    assert (home.archive / f"Home/FY{YEAR}-{YEAR % 100 + 1}/may.txt").exists() == is_sure

@@ -35,6 +35,7 @@ def categories(store):
         ("worktree", [".git", "main.c"], "code project"),
         ("thesis", [".hg/x", "a.tex", "b.tex", *(f"figures/{n}" for n in PAPERS)], "code project"),
         ("unzipped", ["Cargo.toml", "src/main.rs"], "code project"),
+        ("blog", ["index.php", "themes/plain/style.css"], "code project"),
         ("tool", ["Tool.sln", "README.md", "manual.pdf"], "code project"),
         ("node_modules", ["left/LICENSE.txt"], "dependencies"),
         ("env", ["pyvenv.cfg", "lib/x.txt"], "virtual environment"),
