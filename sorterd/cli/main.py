@@ -1,8 +1,6 @@
 """Defines the `sorterd` program: its commands, and how errors reach the user."""
 
-import atexit
 import contextlib
-import gc
 import importlib
 import os
 import sys
@@ -14,7 +12,7 @@ from sorterd.cli import context
 from sorterd.console import logs
 from sorterd.console.terminal import short_path
 from sorterd.errors import SorterdError
-from sorterd.system.workers import cores
+from sorterd.system.workers import collect_garbage_seldom, cores
 
 _SECTIONS = {
     "Every day": ("status", "review", "find", "undo", "why", "groups", "sort", "pause", "resume"),
@@ -27,7 +25,6 @@ COMMANDS = tuple(name for names in _SECTIONS.values() for name in names)
 """Each is the function of that name in the module of that name, in the order of `--help`."""
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Commands(click.Group):
@@ -84,13 +81,11 @@ def sorterd() -> None:
 
 def main() -> None:
     """Set up the process, and run the command that its arguments name."""
-    # A pass makes tuples by the hundred thousand and hardly a cycle, so collecting is mostly waste.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_seldom()
     # numpy and scipy each have a pool of BLAS threads, which spin for 0.1 s against each other.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Moving and indexing go on beside the arithmetic, and BLAS crawls if it must share a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max(1, cores() // 2)))
-    atexit.register(gc.freeze)
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # It was closed, as by `>&-`.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115 - for the life of the process

@@ -42,12 +42,17 @@ def working_model(sorter: "Sorter") -> None:
     try:
         sorter.learner.catch_up()
     except ModelError as error:
-        from sorterd.training.retraining import train
+        rebuild_model(sorter, error)
 
-        complain(f"{error.cause}; building it again.")
-        sorter.read_archive()
-        train(sorter.profile, sorter.journal)
-        sorter.learner.catch_up()
+
+def rebuild_model(sorter: "Sorter", error: ModelError) -> None:
+    """Say why the model cannot be used, and build it again."""
+    from sorterd.training.retraining import train
+
+    complain(f"{error.cause}; building it again.")
+    sorter.read_archive()
+    train(sorter.profile, sorter.journal)
+    sorter.learner.catch_up()
 
 
 def look_at_folders(sorter: "Sorter") -> None:

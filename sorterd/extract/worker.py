@@ -2,22 +2,17 @@
 
 import os
 import resource
-import signal
 import sys
 from multiprocessing.connection import Connection
 
 import msgspec
 
-from sorterd.system.lifetime import die_with
+from sorterd.system.lifetime import serve_only
 
 
 def serve(descriptor: int, parent: int, memory_mb: int, niceness: int) -> None:
     """Limit this process, and then run the jobs that come over a socket until it closes."""
-    die_with(parent)
-    # systemd signals a service's every process. The parent decides when this one stops, or a
-    # restart would be recorded as a crash on a sound file.
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
+    serve_only(parent)
     _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
     cap = (
         memory_mb * 2**20 if ceiling == resource.RLIM_INFINITY else min(memory_mb * 2**20, ceiling)

@@ -90,7 +90,7 @@ def cards_for(sorter: Sorter, items: Sequence[Item]) -> list[Card]:
     documents = dict(journal.documents(items))
     decisions = journal.decisions.get(item.id for item in items)
     unfiled = [item for item in items if item.category is None]
-    results = {step.item.id: step.result for step in planner.plan(unfiled)}
+    results = {step.item.id: step.result for step in planner.plan(unfiled).steps}
     # A pass does not rank an item that the user put back, so its stored ranking is out of date.
     ranked = sorter.learner.model.rank([documents.get(item.id, Document()) for item in unfiled])
     rankings = {key: decision.ranking for key, decision in decisions.items()}

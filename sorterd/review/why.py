@@ -39,7 +39,7 @@ def account_of(sorter: Sorter, item: Item) -> dict[str, Any]:
     reason = decision.reason if decision else ""
     step = None
     if item.category is None:
-        (step,) = planner.plan([item])
+        (step,) = planner.plan([item]).steps
         decision, reason = step.decision or decision, step.result.reason
         outcome = {"moved": "due", "waiting": "waiting"}.get(step.result.action, "held")
         if outcome == "due" and (delay := delay_of(sorter, item)):

@@ -29,7 +29,7 @@ def classify_files(
         twin = twins.get(content.digest)
         other = twin if twin and twin.location != path else None
         cases.append(Case(0, reading, placed(reading.document, name, content.date), other))
-    choices = planner.decider.decide(cases, planner.decider.rank(cases))
+    choices = planner.decider.decide(cases)
     return [
         _result(sorter, planner, path, content, choice)
         for (path, content), choice in zip(files, choices, strict=True)

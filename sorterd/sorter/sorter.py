@@ -17,11 +17,13 @@ from sorterd.sorter.apply.mover import Mover, Relocation
 from sorterd.sorter.apply.post_move import PostMove
 from sorterd.sorter.destinations.addresses import Addresses
 from sorterd.sorter.message_ids import is_message_id, item_with_message_id
-from sorterd.sorter.plan.planner import Planner, Step
+from sorterd.sorter.plan.planner import Plan, Planner
 from sorterd.sorter.plan.retraction import guesses_in_doubt
 from sorterd.sorter.plan.rules import first_match
+from sorterd.sorter.plan.worker import decider_in_worker
 from sorterd.sorter.results import Result
 from sorterd.sorter.scan.archive_check import bind
+from sorterd.sorter.scan.backlog import BACKLOG
 from sorterd.sorter.scan.extraction import Extraction
 from sorterd.sorter.scan.period_review import PeriodReview
 from sorterd.sorter.scan.scanner import DOWNLOAD_SECONDS, Scan, Scanner
@@ -68,14 +70,17 @@ class Sorter:
 
         return Learner(self.profile, self.journal)
 
-    def scan(self, deep: bool = False, download_seconds: float = DOWNLOAD_SECONDS) -> Scan:
+    def scan(
+        self, deep: bool = False, download_seconds: float = DOWNLOAD_SECONDS, postpone: bool = False
+    ) -> Scan:
         """Notice arrivals and the user's moves. Slow extraction goes on in the background.
 
         A deep scan also finds files that were edited in place, which their folders do not show.
+        With `postpone`, a backlog is only listed, and `sort` reads it while it files.
         """
         self.extraction.retry_failures(thorough=deep or not self._has_scanned)
         self._has_scanned = True
-        scan = self._scanner.scan(deep, extract=True, seconds=download_seconds)
+        scan = self._scanner.scan(deep, extract=True, seconds=download_seconds, postpone=postpone)
         self.extraction.resume()
         return self._scan_if_periods_changed() or scan
 
@@ -116,40 +121,50 @@ class Sorter:
         is_whole = batches is None
         if is_whole:
             self.read_archive()
-        planner = self.planner(backlog)
-        if is_whole:
-            yield [Result.of_refusal(self.store.locate(e), why) for e, why in scan.unready.items()]
-        chosen = self._whole_inboxes() if batches is None else batches
+        chosen = self._whole_inboxes(scan) if batches is None else batches
+        revision, a_guess_waits = self.journal.facts.revision(), False
         guesses = guesses_in_doubt(self.journal) if follow_mends else None
-        a_guess_waits = False
-        for steps in planner.plans(map(scan.ready, chain(chosen, batched(guesses or [], BATCH)))):
-            results = [step.result for step in steps] if dry_run else self.apply(steps)
-            outcomes = zip(steps, results, strict=True)
-            a_guess_waits |= any(s.item.category and r.action == "waiting" for s, r in outcomes)
-            yield results
+        ready = map(scan.ready, chain(chosen, batched(guesses or [], BATCH)))
+        to_rank = len(scan.postponed) + self.journal.items.count_in_inboxes(not is_whole)
+        with contextlib.ExitStack() as stack:
+            in_worker = decider_in_worker(self.profile, self.journal)
+            worker = stack.enter_context(in_worker) if to_rank > BACKLOG else None
+            for plan in self.planner(backlog, catch_up=not worker).plans(ready, worker):
+                results = [step.result for step in plan.steps] if dry_run else self.apply(plan)
+                done = zip(plan.steps, results, strict=True)
+                a_guess_waits |= any(s.item.category and r.action == "waiting" for s, r in done)
+                yield results
         if guesses is not None and not dry_run and not a_guess_waits:
             with self.journal.transaction():
-                self.journal.guesses.decided_again(self.learner.revision)
+                self.journal.guesses.decided_again(revision)
+        if is_whole:
+            yield [Result.of_refusal(self.store.locate(e), why) for e, why in scan.unready.items()]
 
-    def planner(self, backlog: bool = False) -> Planner:
+    def take_in(self, scan: Scan) -> Iterator[list[Item]]:
+        """Read the backlog that a scan has postponed, and yield its items a batch at a time."""
+        return self._scanner.take_in(scan, BATCH)
+
+    def planner(self, backlog: bool = False, catch_up: bool = True) -> Planner:
         """Return a planner for one pass. Raise `ModelError` if the model must be built again."""
-        self.learner.catch_up()
+        if catch_up:
+            self.learner.catch_up()
         return Planner(
-            self.settings, self.store, self.journal, self.learner, self.addresses(), backlog
+            self.settings, self.store, self.journal, lambda: self.learner, self.addresses(), backlog
         )
 
     def addresses(self) -> Addresses:
         """Return what plans the folders and names of one round of moves."""
         return Addresses(self.store, self.journal, self.settings, self.conventions)
 
-    def apply(self, steps: Sequence[Step]) -> list[Result]:
+    def apply(self, plan: Plan) -> list[Result]:
         """Record the decisions and make the moves of one batch, and return what happened."""
         self._heartbeat()
+        steps = plan.steps
         decided = [(step.item, step.decision) for step in steps if step.decision]
         if not decided:
             return [step.result for step in steps]
         relocations = [step.relocation for step in steps if step.relocation]
-        arrivals = self.mover.move(relocations, "file", decided, self.learner.revision)
+        arrivals = self.mover.move(relocations, "file", decided, plan.revision)
         planned = [step.result for step in steps if step.relocation]
         done = iter(self._post_move.conclude(planned, arrivals))
         return [next(done) if step.relocation else step.result for step in steps]
@@ -197,15 +212,20 @@ class Sorter:
             return self._scanner.scan(deep=False, extract=True)
         return None
 
-    def _whole_inboxes(self) -> Iterator[list[Item]]:
+    def _whole_inboxes(self, scan: Scan) -> Iterator[list[Item]]:
         """Yield every item in the inboxes. Those that are slow to extract come last."""
-        items = self.journal.items.in_inboxes()
-        while items:
-            pending = self.extraction.pending
-            later = {item.id for item in items if item.needs_extraction and item.digest in pending}
-            yield from batched([item for item in items if item.id not in later], BATCH)
-            if later:
-                yield []  # The planner looks one batch ahead, and must not wait for this one.
-                self.extraction.wait_for_any()
+        postponed = {entry.place for entry in scan.postponed}
+        known = [item for item in self.journal.items.in_inboxes() if item.place not in postponed]
+        batches: Iterable[list[Item]] = chain(batched(known, BATCH), self.take_in(scan))
+        while True:
+            later = set()
+            for items in batches:
+                pending = self.extraction.pending
+                later |= {i.id for i in items if i.needs_extraction and i.digest in pending}
+                yield [item for item in items if item.id not in later]
+            if not later:
+                return
+            yield []  # The planner looks ahead, and must not wait for the next batch.
+            self.extraction.wait_for_any()
             left = sorted(self.journal.items.get(later).values())
-            items = [item for item in left if not item.category and not item.gone_at]
+            batches = batched([i for i in left if not i.category and not i.gone_at], BATCH)

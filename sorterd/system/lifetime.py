@@ -14,3 +14,14 @@ def die_with(parent: int) -> None:
         _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != parent:  # it ended before the request was made
         os._exit(1)
+
+
+def serve_only(parent: int) -> None:
+    """Leave it to the parent to end this worker process.
+
+    A terminal and systemd signal every process at once, and the parent must not take a worker's
+    sudden end for a crash.
+    """
+    die_with(parent)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)

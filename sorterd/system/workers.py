@@ -1,12 +1,17 @@
 """Shares work among the machine's cores."""
 
+import atexit
+import gc
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Executor
 
-Task = TypeVar("Task")
-Output = TypeVar("Output")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def collect_garbage_seldom() -> None:
+    """Suit the collector to a pass, which makes tuples by the thousand and hardly a cycle."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def cores() -> int:
@@ -14,20 +19,37 @@ def cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def map_ahead(
-    function: Callable[[Task], Output], tasks: Iterable[Task]
-) -> Iterator[tuple[Task, Output]]:
-    """Yield each task with its output, while another thread already works on the next task.
+def worker_process() -> Executor | None:
+    """Start a process for tasks that hold the GIL, or return None if no other core can run it.
 
-    This uses a second core for as long as either side is in a system call or in array arithmetic.
-    The tasks are drawn in the caller's thread.
+    The process lives no longer than the thread that has started it.
     """
-    with ThreadPoolExecutor(1) as executor:
-        previous = None
-        for task in tasks:
-            current = task, executor.submit(function, task)
-            if previous:
-                yield previous[0], previous[1].result()
-            previous = current
-        if previous:
-            yield previous[0], previous[1].result()
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    if cores() == 1:
+        return None
+    # The working directory may be an inbox, and nothing there may be imported. There is no way to
+    # give Python's -P to these processes but through the environment.
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        # A fork would inherit SQLite's connections, and the locks of other threads.
+        spawn = multiprocessing.get_context("spawn")
+        executor = ProcessPoolExecutor(1, spawn, _serve, (os.getpid(),))
+        executor.submit(int)  # The first task starts the process.
+    except (OSError, NotImplementedError):  # Some containers have no semaphores.
+        return None
+    finally:
+        if before is None:
+            del os.environ["PYTHONSAFEPATH"]
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
+    return executor
+
+
+def _serve(parent: int) -> None:
+    from sorterd.system.lifetime import serve_only
+
+    serve_only(parent)
+    collect_garbage_seldom()

@@ -104,7 +104,7 @@ class Bench:
         return Path(self.sort()[arrival.name].destination)
 
     def sort(self):
-        results = chain(*self.sorter.sort(self.sorter.scan()))
+        results = chain(*self.sorter.sort(self.sorter.scan(postpone=True)))
         return {os.path.basename(result.path): result for result in results}
 
     def undo(self, path):

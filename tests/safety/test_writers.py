@@ -82,11 +82,11 @@ def test_a_scanner_that_reuses_one_name_has_every_scan_kept(bench_with, across):
 def test_a_file_replaced_after_it_was_classified_is_classified_again(bench, anew):
     path, sorter = bench.drop("scan.txt"), bench.sorter
     sorter.scan()
-    steps = sorter.planner().plan(sorter.journal.items.in_inboxes())
+    plan = sorter.planner().plan(sorter.journal.items.in_inboxes())
     if anew:
         path.unlink()
     path.write_bytes(bench.text("Travel") + b"and more")
-    assert [result.action for result in sorter.apply(steps)] == ["waiting"]
+    assert [result.action for result in sorter.apply(plan)] == ["waiting"]
     assert bench.sort()["scan.txt"].category == "Travel"
 
 

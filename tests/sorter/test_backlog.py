@@ -1,17 +1,23 @@
-"""A backlog of several batches, of which one is ranked while another is moved."""
+"""A backlog of several batches, which a worker process ranks while the pass reads and moves."""
 
+import contextlib
 import os
+import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.home import Home, json_lines, sorterd, text_about
+from sorterd.system.workers import cores
+from tests.home import PROGRAM, Daemon, Home, children, json_lines, sorterd, text_about, until
+from tests.needs import missing
 
 TOPICS = ("Bills", "Recipes", "Travel")
 
 
 @pytest.fixture
 def home(tmp_path):
-    return Home(tmp_path / "home", each=400)
+    return Home(tmp_path / "home", each=1001)
 
 
 def let_pile_up(home):
@@ -52,3 +58,43 @@ def test_a_damaged_model_is_built_again_under_a_backlog(home):
     assert "building it again" in sorterd("sort").stderr
     assert len(os.listdir(home.inbox)) < 500
     assert not list(home.profile.state.root.glob("*-wal"))
+
+
+def test_nothing_in_the_working_directory_is_imported(home):
+    let_pile_up(home)
+    for name in ("multiprocessing", "signal", "numpy"):
+        (home.root / f"{name}.py").write_text("open('was run', 'w')")
+    sorterd("sort", cwd=home.root)
+    assert len(os.listdir(home.inbox)) < 500
+    assert not (home.root / "was run").exists()
+
+
+def test_the_daemon_files_a_backlog_and_keeps_no_worker(home):
+    let_pile_up(home)
+    with Daemon(home.root / "log") as daemon:
+        until(lambda: len(os.listdir(home.inbox)) < 500)
+        until(lambda: not rankers(daemon.process.pid))
+        assert daemon.stop() == 0
+        assert "Traceback" not in daemon.log
+
+
+def test_a_worker_that_is_killed_ends_the_pass_with_a_message_and_the_next_goes_on(home):
+    if cores() == 1:
+        missing("one core leaves none for a worker")
+    let_pile_up(home)
+    with subprocess.Popen(
+        [PROGRAM, "sort"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as sort:
+        os.kill(until(lambda: rankers(sort.pid))[0], signal.SIGKILL)
+        assert sort.stderr.read().decode().endswith("was killed. Is memory short?\n")
+    assert sort.returncode == 1
+    sorterd("sort")
+    assert len(os.listdir(home.inbox)) < 500
+
+
+def rankers(parent):
+    found = []
+    for child in children(parent):
+        with contextlib.suppress(OSError):
+            found += [child] * (b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes())
+    return found

@@ -1,17 +1,20 @@
 """`sorterd sort` makes one pass."""
 
 import contextlib
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import click
 
 from sorterd.cli import context
 from sorterd.cli.interruption import Interruption
-from sorterd.cli.preparation import describe_download, working_model
+from sorterd.cli.preparation import describe_download, rebuild_model
 from sorterd.cli.results import print_results, titles_of_mail
+from sorterd.errors import ModelError
 
 if TYPE_CHECKING:
     from sorterd.config.profile import Profile
+    from sorterd.sorter.scan.scanner import Scan
 
 _REREADING_SECONDS = 10
 """After an upgrade, each pass spends this long on the files that it can now read better."""
@@ -27,18 +30,24 @@ def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
     from sorterd.reports.refresh import Refresher
     from sorterd.sorter.sorter import Sorter
 
+    def file_all(sorter: Sorter, scan: "Scan", interruption: Interruption) -> Counter[str]:
+        titles = titles_of_mail(sorter, sorter.journal.items.in_inboxes)
+        with contextlib.nullcontext() if dry_run else interruption.deferred():
+            results = sorter.sort(scan, dry_run=dry_run, backlog=backlog)
+            return print_results(results, as_json, dry_run, titles)
+
     def one_pass(profile: "Profile") -> bool:
         interruption = Interruption()
         with Sorter(profile, interruption.check) as sorter:
-            scan = sorter.scan()
+            scan = sorter.scan(postpone=True)
             for error in scan.unreachable.values():
                 context.complain(error)
             sorter.extraction.rereading.run(_REREADING_SECONDS)
-            working_model(sorter)
-            titles = titles_of_mail(sorter, sorter.journal.items.in_inboxes)
-            with contextlib.nullcontext() if dry_run else interruption.deferred():
-                results = sorter.sort(scan, dry_run=dry_run, backlog=backlog)
-                actions = print_results(results, as_json, dry_run, titles)
+            try:
+                actions = file_all(sorter, scan, interruption)
+            except ModelError as error:  # It comes before the first move.
+                rebuild_model(sorter, error)
+                actions = file_all(sorter, sorter.scan(), interruption)
         Refresher(profile).now()
         if not as_json and (actions or not scan.unreachable):
             verbs = (

@@ -61,10 +61,11 @@ class Passes:
         """Make one pass, and say how many seconds the next can wait if nothing happens."""
         sorter = self._sorter
         deep = time.monotonic() >= self._deep_due
-        scan = sorter.scan(deep)
+        scan = sorter.scan(deep, postpone=True)
         if deep:
             self._deep_due = time.monotonic() + _DEEP_SCAN_SECONDS
         self._mention(scan)
+        sorter.learner.catch_up()
         grace = self._grace_left()
         waiting = Waiting(sorter)
         batches = self._batches(scan, waiting, with_held=not grace)
@@ -107,6 +108,8 @@ class Passes:
         self._deferred = {path: each for path, each in self._deferred.items() if path in paths}
         due = waiting.due(item for path, item in paths.items() if self._retries.is_due(path))
         yield from batched([item for item in due if not item.needs_extraction], BATCH)
+        for items in sorter.take_in(scan):
+            yield [item for item in waiting.due(items) if not item.needs_extraction]
         if not with_held:
             return
         revision = sorter.learner.revision

@@ -33,7 +33,9 @@ class Addresses:
         """Return the path below the archive of a folder that the store knows by this name."""
         return self.folders[folder].path if folder in self.folders else None
 
-    def to_path(self, item: Item, path: str, name: str = "", naming: str = "") -> Relocation:
+    def to_path(
+        self, item: Item, path: str, name: str = "", naming: str = "", category: str | None = None
+    ) -> Relocation:
         """Plan a move to an archive folder, which need not exist yet, perhaps under a new name.
 
         `naming` says why, if the name is sorterd's choice and not the user's.
@@ -42,7 +44,7 @@ class Addresses:
             if lies_in(path, {folder}):
                 raise UsageError(trouble)
         if path not in self._by_path:
-            category = self.destinations.category_of(path)
+            category = category or self.destinations.category_of(path)
             self._by_path[path] = KnownFolder(self._store.folder_at(path), path, category, None)
         return self.to_folder(item, self._by_path[path], name, naming)
 

@@ -2,20 +2,22 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from sorterd.config.profile import ProfileSettings, Rule
+from sorterd.config.profile import ProfileSettings
 from sorterd.console.terminal import short_path
 from sorterd.dates.own_date import OwnDate
 from sorterd.documents import Document, Reading, Trouble
+from sorterd.journal import Journal
 from sorterd.journal.tables.decisions import Decision
+from sorterd.journal.tables.readings import placed
 from sorterd.model.verdicts import Ranking, Verdict
 from sorterd.sorter.destinations.placement import Destinations, Placement
 from sorterd.sorter.plan.blank_files import is_blank
-from sorterd.sorter.plan.leaving import describe
+from sorterd.sorter.plan.leaving import describe, leave_rules
 from sorterd.sorter.plan.rules import first_match
 from sorterd.sorter.plan.twins import Twin
 from sorterd.sorter.results import Action, Result
@@ -26,6 +28,16 @@ if TYPE_CHECKING:
 
 _RECENT_OUTCOMES = 200
 """The gate looks this far back for a burst of like arrivals that come one by one."""
+
+
+class Question(msgspec.Struct, frozen=True, gc=False):
+    """A question names an item to decide about, whose text is in the journal."""
+
+    item: int
+    digest: bytes
+    name: str
+    date: float
+    twin: Twin | None
 
 
 class Case(msgspec.Struct, frozen=True, gc=False):
@@ -52,6 +64,8 @@ class Choice(msgspec.Struct, frozen=True, gc=False):
     """Why it gets that name."""
     periods: tuple[str, ...] = ()
     """The folders to choose from, if it is held because its period is in doubt."""
+    category: str | None = None
+    """The category that `path` has, or will have once it is made."""
 
     def result(
         self, location: str, destination: str | None = None, repeated: bool = False
@@ -84,28 +98,44 @@ class Choice(msgspec.Struct, frozen=True, gc=False):
         return replace(self, decision=decision).held(f"a duplicate of {short_path(twin.location)}")
 
 
+class Answers(NamedTuple):
+    """These are the choices for a batch of questions."""
+
+    choices: list[Choice]
+    revision: int
+    """The revision of the journal that the model had learned up to."""
+
+
 class Decider:
-    """A decider serves one pass, with a learner that has caught up."""
+    """A decider serves one pass, with a learner that has caught up. It only reads the journal."""
 
     def __init__(
         self,
         settings: ProfileSettings,
+        journal: Journal,
         learner: "Learner",
         destinations: Destinations,
-        leave_rules: Sequence[Rule] = (),
     ) -> None:
-        self._rules = [*settings.rules, *leave_rules]
+        self._rules = [*settings.rules, *leave_rules(journal)]
         self._settings = settings
-        self._model, self._gate = learner.model, learner.gate
+        self._readings = journal.readings
+        self._model, self._gate, self._revision = learner.model, learner.gate, learner.revision
         self._recent = learner.outcomes(_RECENT_OUTCOMES)
         self._destinations = destinations
 
-    def rank(self, cases: Sequence[Case]) -> list[Ranking]:
-        """Rank the categories for each case. This uses the model alone, so any thread may do it."""
-        return self._model.rank([case.document for case in cases]) if cases else []
+    def answer(self, questions: Sequence[Question]) -> Answers:
+        """Decide about each of these items that still has a reading."""
+        readings = self._readings.get({each.digest for each in questions})
+        cases = [
+            Case(each.item, reading, placed(reading.document, each.name, each.date), each.twin)
+            for each in questions
+            if (reading := readings.get(each.digest))
+        ]
+        return Answers(self.decide(cases), self._revision)
 
-    def decide(self, cases: Sequence[Case], rankings: Sequence[Ranking]) -> list[Choice]:
-        """Return a choice for each ranked case."""
+    def decide(self, cases: Sequence[Case]) -> list[Choice]:
+        """Rank the cases, and return a choice for each."""
+        rankings = self._model.rank([case.document for case in cases]) if cases else []
         judged = zip(cases, rankings, self._gate.judge(rankings, self._recent), strict=True)
         return [self._dated(case, self._choose(case, r, v)) for case, r, v in judged]
 
@@ -139,7 +169,7 @@ class Decider:
             placement = self._destinations.place_by_rule(rule, case.document)
             category = self._destinations.category_of(placement.path)
             ruled = replace(decision, basis="rule", category=category, confidence=1.0, also=())
-            return _placed(replace(ruled, reason=described), placement)
+            return self._placed(replace(ruled, reason=described), placement)
         if trouble:
             return Choice("held", None, replace(decision, basis="unreadable", reason=note))
         if is_blank(case.document):
@@ -147,7 +177,9 @@ class Decider:
             return Choice("held", None, replace(decision, reason=reason))
         if best is None or not verdict.move:
             return Choice("held", None, decision)
-        return self._permitted(_placed(decision, self._destinations.place(best, case.document)))
+        return self._permitted(
+            self._placed(decision, self._destinations.place(best, case.document))
+        )
 
     def _dated(self, case: Case, choice: Choice) -> Choice:
         """Return the choice with the document's own date, which is reported even if it is held."""
@@ -162,12 +194,16 @@ class Decider:
             return choice.held(f"{category} is suggest-only: {choice.decision.reason}")
         return choice
 
-
-def _placed(decision: Decision, placement: Placement) -> Choice:
-    """Return the choice to move a document as placed, or to hold it if its period is in doubt."""
-    if not placement.doubt:
-        path, date = placement.path, placement.date
-        return Choice("moved", path, decision, date, placement.name, placement.naming)
-    reason = f"it belongs in {decision.category}, but its period is in doubt: {placement.doubt}"
-    held = replace(decision, reason=reason)
-    return Choice("held", None, held, placement.date, periods=placement.periods)
+    def _placed(self, decision: Decision, placement: Placement) -> Choice:
+        """Return the choice to move a document as placed, or to hold it for its period."""
+        if not placement.doubt:
+            path, date = placement.path, placement.date
+            name, naming, category = (
+                placement.name,
+                placement.naming,
+                self._destinations.category_of(path),
+            )
+            return Choice("moved", path, decision, date, name, naming, category=category)
+        reason = f"it belongs in {decision.category}, but its period is in doubt: {placement.doubt}"
+        held = replace(decision, reason=reason)
+        return Choice("held", None, held, placement.date, periods=placement.periods)

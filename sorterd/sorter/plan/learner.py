@@ -12,10 +12,10 @@ from sorterd.model.gate.evidence import MOST_ROWS
 from sorterd.model.gate.gate import Gate
 from sorterd.model.model import Model
 from sorterd.model.verdicts import Outcome
+from sorterd.sorter.scan.backlog import LARGEST_PILE
 from sorterd.system import locks
 
 _WORTH_SAVING_SECONDS = 1.0
-_LARGEST_PILE = 3000
 
 
 class Learner:
@@ -32,7 +32,15 @@ class Learner:
         """The revision of the journal that `model` and `gate` have learned up to."""
 
     def catch_up(self) -> None:
-        """Learn what the saved model does not know. Raise `ModelError` if it cannot be used."""
+        """Learn what is new, and record how the budget then stands."""
+        if self.learn():
+            self._journal.facts.set("standing", self.gate.standing()._asdict())
+
+    def learn(self) -> bool:
+        """Learn what the saved model does not know, and return whether the gate is a new one.
+
+        Raise `ModelError` if the saved model cannot be used.
+        """
         revision = self._journal.facts.revision()
         if self._loaded_version is None or self._file_version() != self._loaded_version:
             self._load()
@@ -40,14 +48,14 @@ class Learner:
             with self._journal.transaction():
                 revision = self._journal.facts.revise()  # What is held deserves another look.
         if revision == self.revision:
-            return
+            return False
         started = time.thread_time()
         self._replay(revision)
         if has_pile or time.thread_time() - started > _WORTH_SAVING_SECONDS:
             self._save()
         self.gate = Gate(self._profile.settings, self.model, self.outcomes())
         self.revision = revision
-        self._journal.facts.set("standing", self.gate.standing()._asdict())
+        return True
 
     def outcomes(self, limit: int = MOST_ROWS) -> list[Outcome]:
         """Return what became of the latest decisions about folders that still exist.
@@ -74,13 +82,13 @@ class Learner:
 
     def _learn_from_pile(self) -> bool:
         """Give a model with few labels a sample of the inboxes. Return whether it took one."""
-        if not self.model.wants_unlabelled(_LARGEST_PILE):
+        if not self.model.wants_unlabelled(LARGEST_PILE):
             return False
         known = set(self.model.ids)
         items = self._journal.items.in_inboxes()
         pile = [item for item in items if not item.needs_extraction and item.id not in known]
         if wanted := self.model.wants_unlabelled(len(pile)):
-            sample = sorted(pile, key=lambda item: item.digest)[:_LARGEST_PILE]
+            sample = sorted(pile, key=lambda item: item.digest)[:LARGEST_PILE]
             self.model.learn(self._journal.documents(sample))
         return wanted
 

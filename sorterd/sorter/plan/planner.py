@@ -1,7 +1,10 @@
 """Plans what a pass does with each item in the inboxes, down to its new name."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -13,20 +16,21 @@ from sorterd.errors import UsageError
 from sorterd.journal import Journal
 from sorterd.journal.tables.decisions import Decision
 from sorterd.journal.tables.items import Item
-from sorterd.journal.tables.readings import placed
 from sorterd.sorter.apply.mover import Relocation
 from sorterd.sorter.destinations.addresses import Addresses
-from sorterd.sorter.plan.decider import Case, Choice, Decider
-from sorterd.sorter.plan.leaving import leave_rules
+from sorterd.sorter.plan.decider import Answers, Choice, Decider, Question
 from sorterd.sorter.plan.retraction import still_holds
 from sorterd.sorter.plan.twins import Twin, Twins
+from sorterd.sorter.plan.worker import Ask
 from sorterd.sorter.results import Result
 from sorterd.sorter.scan.survey import entry_of
 from sorterd.stores.base import Store
-from sorterd.system.workers import map_ahead
 
 if TYPE_CHECKING:
     from sorterd.sorter.plan.learner import Learner
+
+_AHEAD_OF_A_WORKER = 8
+"""A pass reads about so many batches in the time that a worker process needs to start."""
 
 
 class Step(msgspec.Struct, frozen=True, gc=False):
@@ -40,8 +44,16 @@ class Step(msgspec.Struct, frozen=True, gc=False):
     relocation: Relocation | None = None
 
 
+class Plan(NamedTuple):
+    """A plan holds the steps for one batch."""
+
+    steps: list[Step]
+    revision: int
+    """The revision of the journal that the model had learned up to."""
+
+
 class _Batch(NamedTuple):
-    """A batch holds what the journal says of some items, so that any thread can rank it."""
+    """A batch holds what the journal says of some items."""
 
     items: Sequence[Item]
     staying: dict[int, str]
@@ -49,7 +61,7 @@ class _Batch(NamedTuple):
     earlier: dict[int, Decision]
     """The decisions that stand for those items, which are not ranked again."""
     earlier_documents: Mapping[int, Document]
-    cases: list[Case]
+    questions: list[Question]
 
 
 def files_read_mail(settings: ProfileSettings, store: Store) -> bool:
@@ -68,46 +80,66 @@ class Planner:
         settings: ProfileSettings,
         store: Store,
         journal: Journal,
-        learner: "Learner",
+        learner: Callable[[], "Learner"],
         addresses: Addresses,
         backlog: bool,
     ) -> None:
         self._files_read_mail = files_read_mail(settings, store)
+        self._settings = settings
+        self._learner = learner
         self._store = store
         self._journal = journal
         self._backlog = backlog
         self.addresses = addresses
-        self.decider = Decider(settings, learner, addresses.destinations, leave_rules(journal))
         self.twins = Twins(store, journal)
 
-    def plan(self, items: Sequence[Item]) -> list[Step]:
-        """Return a step for each item in an inbox, and for each guess that must move."""
-        (steps,) = self.plans([items])
-        return steps
+    @cached_property
+    def decider(self) -> Decider:
+        """Return this process's decider. A pass that has a worker decide never loads the model."""
+        return Decider(self._settings, self._journal, self._learner(), self.addresses.destinations)
 
-    def plans(self, batches: Iterable[Sequence[Item]]) -> Iterator[list[Step]]:
-        """Yield the steps of each batch. The next is ranked while the caller applies this one."""
-        prepared = map(self._prepare, batches)
-        for batch, rankings in map_ahead(lambda each: self.decider.rank(each.cases), prepared):
-            choices = {c.decision.item: c for c in self.decider.decide(batch.cases, rankings)}
-            steps = (self._step(item, batch, choices.get(item.id)) for item in batch.items)
-            yield [step for step in steps if step]
+    def plan(self, items: Sequence[Item]) -> Plan:
+        """Plan a step for each item in an inbox, and for each guess that must move."""
+        batch = self._prepare(items)
+        return self._plan(batch, self.decider.answer(batch.questions))
+
+    def plans(self, batches: Iterable[Sequence[Item]], worker: Ask | None) -> Iterator[Plan]:
+        """Yield the plan of each batch. A worker decides later ones while the caller applies it.
+
+        An empty batch says that the next is slow to come, so all before it are planned first.
+        """
+        ask: Ask = worker or (lambda questions: partial(self.decider.answer, questions))
+        waiting: deque[tuple[_Batch, Callable[[], Answers]]] = deque()
+        for items in chain(batches, [()]):
+            if items:
+                batch = self._prepare(items)
+                waiting.append((batch, ask(batch.questions)))
+            while len(waiting) > (_AHEAD_OF_A_WORKER if worker and items else 0):
+                batch, answers = waiting.popleft()
+                yield self._plan(batch, answers())
+
+    def _plan(self, batch: _Batch, answers: Answers) -> Plan:
+        choices = {choice.decision.item: choice for choice in answers.choices}
+        steps = (self._step(item, batch, choices.get(item.id)) for item in batch.items)
+        return Plan([step for step in steps if step], answers.revision)
 
     def _prepare(self, items: Sequence[Item]) -> _Batch:
         staying = {item.id: why for item in items if (why := self._why_it_stays(item))}
         earlier = self._journal.decisions.get(staying)
         to_rank = [item for item in items if item.id not in earlier and not item.needs_extraction]
-        readings = self._journal.readings.get({item.digest for item in to_rank})
         twins = self.twins.archived({item.digest for item in to_rank if not item.category})
-        cases = []
-        for item in to_rank:
-            if reading := readings.get(item.digest):
-                name = self._store.file_name(self._arrival_key(item))
-                document = placed(reading.document, name, item.date)
-                twin = None if item.category else twins.get(item.digest)
-                cases.append(Case(item.id, reading, document, twin))
+        questions = [
+            Question(
+                item=item.id,
+                digest=item.digest,
+                name=self._store.file_name(self._arrival_key(item)),
+                date=item.date,
+                twin=None if item.category else twins.get(item.digest),
+            )
+            for item in to_rank
+        ]
         documents = self._journal.documents(item for item in items if item.id in earlier)
-        return _Batch(items, staying, earlier, documents, cases)
+        return _Batch(items, staying, earlier, documents, questions)
 
     def _arrival_key(self, item: Item) -> str:
         """Return an item's key in its inbox. A guess may since have been given a new name."""
@@ -130,7 +162,7 @@ class Planner:
             choice = choice.held(batch.staying[item.id])
         if choice.path is not None:
             try:
-                relocation = self.addresses.to_path(item, choice.path, choice.name, choice.naming)
+                relocation = self._to_path(item, choice.path, choice.name, choice)
             except UsageError as error:
                 choice = choice.held(f"{choice.decision.reason}, but {error}")
             else:
@@ -149,11 +181,13 @@ class Planner:
         name = choice.name or self._arrival_key(item)
         with contextlib.suppress(UsageError):
             if choice.path:
-                relocation = self.addresses.to_path(item, choice.path, name, choice.naming)
-                return self._moving(relocation, choice)
+                return self._moving(self._to_path(item, choice.path, name, choice), choice)
             if inbox := self.addresses.folders.get(filing.source.folder):
                 return self._moving(self.addresses.to_folder(item, inbox, name), choice)
         return None
+
+    def _to_path(self, item: Item, path: str, name: str, choice: Choice) -> Relocation:
+        return self.addresses.to_path(item, path, name, choice.naming, choice.category)
 
     def _moving(self, relocation: Relocation, choice: Choice) -> Step:
         item, category = relocation.item, relocation.folder.category

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from sorterd.console.terminal import count_of
 from sorterd.journal import Journal
 from sorterd.journal.tables.items import Item
 from sorterd.sorter.apply.mover import EMPTY_ARCHIVE, Mover
+from sorterd.sorter.scan.backlog import POSTPONED, Backlog
 from sorterd.sorter.scan.deliveries import Deliveries
 from sorterd.sorter.scan.extraction import Extraction
 from sorterd.sorter.scan.merges import follow_merges
@@ -29,6 +30,7 @@ from sorterd.stores.base import (
 )
 from sorterd.stores.mail.label_only import is_filed_by_keyword
 from sorterd.stores.mail.store import MailStore
+from sorterd.system.iteration import batched
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,8 @@ class Scan(NamedTuple):
     """The inboxes and categories that are out of reach."""
     not_downloaded: int = 0
     """How many messages are left for a later scan to download."""
+    postponed: Sequence[Entry] = ()
+    """A backlog of arrivals, which `Scanner.take_in` reads."""
 
     def ready(self, items: Iterable[Item]) -> list[Item]:
         """Return the items that are neither being written again nor in an inbox that is away."""
@@ -77,6 +81,9 @@ class Scanner:
         self._deliveries = (
             Deliveries(journal, store, settings.rules) if isinstance(store, MailStore) else None
         )
+        self._backlog = Backlog(journal, extraction, mover)
+        self._postponed_at: int | None = None
+        """The journal's version when the latest scan postponed a backlog, if it did."""
         store.consult(journal.downloads)
 
     def scan(
@@ -85,10 +92,12 @@ class Scanner:
         extract: bool,
         also: Container[str] = (),
         seconds: float = DOWNLOAD_SECONDS,
+        postpone: bool = False,
     ) -> Scan:
         """Survey under the lock, read without it, and survey again only if another has written.
 
         A download is recorded as it goes, and stops at the end of a portion after `seconds`.
+        With `postpone`, a backlog of arrivals is left for `take_in`.
         """
         seen: dict[Entry, Content | Refusal] = {}
         survey, version = self._survey_and_review(deep, also)
@@ -98,9 +107,11 @@ class Scanner:
                 if self._journal.version() != version:
                     version = self._journal.version()
                     survey = self._survey(deep, also)
-                unseen = [entry for entry in survey.unexplained if entry not in seen]
+                later = dict.fromkeys(self._backlog.among(survey) if postpone else (), POSTPONED)
+                unseen = [e for e in survey.unexplained if e not in seen and e not in later]
                 if not unseen or rounds == _MOST_READING_ROUNDS:
-                    return self._record(survey, seen)
+                    self._postponed_at = version if later else None
+                    return self._record(survey, seen | later)._replace(postponed=list(later))
             rounds += 1
             try:
                 for number, portion in enumerate(self._store.portions(unseen)):
@@ -117,6 +128,27 @@ class Scanner:
                     raise
                 log.warning("%s", error)
             seen = dict.fromkeys(unseen, NOT_DOWNLOADED) | seen
+
+    def take_in(self, scan: Scan, at_once: int) -> Iterator[list[Item]]:
+        """Read and record what a scan has postponed, and yield the items of each portion.
+
+        What cannot be read is added to the scan's `unready`. Once another process has written to
+        the journal, the listing no longer counts, and a new scan reads all the rest.
+        """
+        left = {entry.place for entry in scan.postponed}
+        for portion in batched(scan.postponed, at_once):
+            if self._postponed_at is None:  # A later scan has read them.
+                break
+            items = self._backlog.take_in(portion, self._postponed_at, scan.unready)
+            if items is None:
+                scan.unready.update(self.scan(deep=False, extract=True).unready)
+                break
+            left.difference_update(entry.place for entry in portion)
+            yield items
+        if left:
+            yield from batched(
+                [i for i in self._journal.items.in_inboxes() if i.place in left], at_once
+            )
 
     def _record_in_part(
         self, survey: Survey, seen: Mapping[Entry, Content | Refusal], version: int
@@ -166,7 +198,7 @@ class Scanner:
                 unreadable.append(entry.place)
             if found is NOT_DOWNLOADED:
                 not_downloaded += 1
-            elif found is not None:
+            elif found is not None and found is not POSTPONED:
                 (scan.unlearned if folder.category else scan.unready)[entry] = found
         changed = contents or survey.found or survey.missing
         if changed or survey.folders != survey.before:
