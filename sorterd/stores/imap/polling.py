@@ -1,6 +1,7 @@
 """Finds out which folders have changed, with as few commands as the server allows."""
 
 import zlib
+from collections import Counter
 from collections.abc import Collection
 from time import monotonic
 
@@ -22,26 +23,38 @@ class Poller:
         self.stamps: dict[str, str | None] = {}
         self.seconds_between_sweeps = 0.0
         self._next_sweep = 0.0
+        self._own_removals: Counter[str] = Counter()
+        self._touched: set[str] = set()
+
+    def note_move(self, source: str, destination: str) -> None:
+        """Take note of one of sorterd's own moves, which is no reason to look at every folder."""
+        self._own_removals[source] += 1
+        self._touched |= {source, destination}
 
     def poll(self, client: Client, inboxes: Collection[str], others: Collection[str]) -> None:
         """Bring `statuses` and `stamps` up to date."""
         is_sweep = monotonic() >= self._next_sweep
         listed = client.list_status()
         statuses = {name: listed.get(name) or client.status(name) for name in inboxes}
-        is_quiet = not is_sweep and all(
-            statuses[name] == self.statuses.get(name) for name in inboxes
-        )
+        is_quiet = not is_sweep and all(statuses[name] == self._expected(name) for name in inboxes)
         is_quiet = is_quiet and self.statuses.keys() == {*inboxes, *others}
         stamps = {name: _inbox_stamp(status) for name, status in statuses.items()}
         for name in others:
             earlier = self.statuses.get(name)
-            status = listed.get(name) or (earlier if is_quiet else client.status(name))
+            is_skipped = is_quiet and name not in self._touched
+            status = listed.get(name) or (earlier if is_skipped else client.status(name))
             is_unchanged = not is_sweep and status is not None and status == earlier
             statuses[name] = status
             stamps[name] = self.stamps[name] if is_unchanged else _stamp(client, name, status)
         self.statuses, self.stamps = statuses, stamps
+        self._own_removals.clear()
+        self._touched.clear()
         if is_sweep:
             self._next_sweep = monotonic() + self.seconds_between_sweeps
+
+    def _expected(self, inbox: str) -> Status | None:
+        earlier = self.statuses.get(inbox)
+        return earlier and earlier._replace(messages=earlier.messages - self._own_removals[inbox])
 
 
 def _inbox_stamp(status: Status | None) -> str | None:

@@ -201,7 +201,11 @@ class ImapStore(MailStore):
 
     def move(self, moves: Sequence[Move]) -> list[Entry | Refusal]:
         listed = self._tree.archive if self._tree else ()
-        return self._transfer(moves, lambda transfer: transfer.move(listed))
+        results = self._transfer(moves, lambda transfer: transfer.move(listed))
+        for move, result in zip(moves, results, strict=True):
+            if isinstance(result, Entry):
+                self._poller.note_move(move.source.folder, move.target.folder)
+        return results
 
     def resolve(self, moves: Sequence[Move]) -> list[Entry | None]:
         return self._transfer(moves, Transfer.resolve)
