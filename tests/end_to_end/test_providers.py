@@ -283,12 +283,27 @@ def test_an_idle_daemon_looks_at_quiet_folders_only_now_and_then(hosted, monkeyp
     assert len(wire.sent(BODIES)) == 1
 
 
+def test_the_daemons_own_move_is_no_reason_to_look_at_every_folder(hosted):
+    account, wire = hosted(Exchange)
+    learn(account)
+    with daemon_passes() as one_pass:
+        deliver(account, "Bills")
+        one_pass()
+        wire.commands.clear()
+        one_pass()
+    assert [command.split('"')[1] for command in wire.sent("STATUS")] == ["INBOX", "Bills"]
+    assert states() == {"label": 18, "guess": 1, "corrected": 0}
+
+
 def test_exchanges_own_folders_are_no_topics_in_any_language(hosted):
     account, _ = hosted(Exchange)
     own = "Synchronisierungsprobleme/Konflikte Kalender/Feiertage Kontakte Aufgaben Notizen"
     for folder in [*own.split(), "Problèmes de synchronisation/Conflits", "同期の問題"]:
         deliver(account, "Music", folder)
-    assert "18 documents in 3 folders" in learn(account).stdout
+    for child in "abc":
+        deliver(account, "Music", f"Проблеми із синхронізацією/{child}")
+    deliver(account, "Music", "Synchronised swimming/Club")
+    assert "19 documents in 4 folders" in learn(account).stdout
 
 
 def test_a_server_that_keeps_no_keywords_cannot_be_only_labelled(hosted):

@@ -1,5 +1,7 @@
 """Tells which mail folders are topics, and which only say what became of a message."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
@@ -14,7 +16,9 @@ _OUTGOING = (
     "enviados, enviadas, elementos enviados, itens enviados, inviata, inviati, posta inviata, "
     "verzonden, verzonden items, skickat, sendt, lähetetyt, wysłane, elementy wysłane, "
     "odeslané, отправленные, 送信済み, 送信済みアイテム, 已发送, 已发送邮件, 보낸 편지함, "
-    "outbox, unsent messages, postausgang, boîte d'envoi, "
+    "outbox, unsent messages, postausgang, boîte d'envoi, bandeja de salida, caixa de saída, "
+    "posta in uscita, postvak uit, utkorgen, udbakke, utboks, skrzynka nadawcza, исходящие, "
+    "送信トレイ, 发件箱, "
     # Drafts
     "drafts, draft, entwürfe, brouillons, borradores, rascunhos, bozze, concepten, utkast, "
     "kladder, luonnokset, robocze, wersje robocze, koncepty, черновики, 下書き, 草稿, 草稿箱"
@@ -53,15 +57,19 @@ _AT_THE_TOP = (
     "对话历史记录, 대화 내용, rss feeds, rss subscriptions, rss-feeds, rss-abonnements, flux rss, "
     "fuentes rss, feed rss, rss-kanalen, rss-каналы, rss フィード, rss 源"
 )
+_SYNC = re.compile(r"s[iyü]n[chk]+r|синхрон|συγχρον|סי?נכרון|مزامن|ซิงค์|đồng bộ", re.IGNORECASE)
+_BELOW_SYNC_ISSUES = 3
+"""In any other language, Sync Issues is known by such a word and by having this many subfolders."""
 # Exchange shows its other kinds of data as mail folders. Elsewhere these are ordinary names.
 _CALENDAR = (
     "calendar, kalender, calendrier, calendario, calendário, agenda, kalenteri, kalendarz, "
-    "kalendář, naptár, takvim, календарь, 予定表, 日历, 行事曆, 일정"
+    "kalendář, naptár, takvim, календарь, 予定表, 日历, 行事曆, 일정, kalendár, "
+    "kalendar, koledar, календар, ημερολόγιο, לוח שנה, التقويم"
 )
 _CONTACTS = (
     "contacts, kontakte, contactos, contatos, contatti, contactpersonen, kontakter, "
     "kontaktpersoner, yhteystiedot, kontakty, névjegyek, kişiler, контакты, 連絡先, 联系人, "
-    "連絡人, 연락처"
+    "連絡人, 연락처, kontakti, persoane de contact, контакти, επαφές, אנשי קשר, جهات الاتصال"
 )
 _OTHER_GROUPWARE = (
     "suggested contacts, vorgeschlagene kontakte, contacts suggérés, "
@@ -96,9 +104,12 @@ class Topics:
         self, settings: StoreSettings, paths: Collection[str], marked: Collection[str] = ()
     ) -> None:
         self._settings = settings
-        self._marked = tuple(f"{path}/" for path in marked)
         names = set(map(caseless, paths))
         self._groupware = bool(names & _CALENDAR_NAMES and names & _CONTACTS_NAMES)
+        parents = Counter(path.partition("/")[0] for path in paths if path.count("/") == 1)
+        like_sync_issues = (name for name in parents if parents[name] == _BELOW_SYNC_ISSUES)
+        sync_issues = filter(_SYNC.search, like_sync_issues if self._groupware else ())
+        self._marked = tuple(f"{path}/" for path in (*marked, *sync_issues))
 
     def __contains__(self, path: str) -> bool:
         exclude, include = self._settings.exclude, self._settings.include
