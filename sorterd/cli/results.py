@@ -53,8 +53,10 @@ class MailTitles:
         reading = self._readings.get([digest]).get(digest)
         if reading is None:
             return result.describe(dry_run, self._label_only)
-        subject = " ".join(reading.document.subject.split())[:_SUBJECT_WIDTH]
-        title = f'"{subject}" from {reading.document.sender or "nobody"}'
+        subject = " ".join(reading.document.subject.split())
+        subject = subject if len(subject) <= _SUBJECT_WIDTH else f"{subject[:_SUBJECT_WIDTH]}..."
+        what = f'"{subject}"' if subject else "a message with no subject"
+        title = f"{what} from {reading.document.sender or 'an unnamed sender'}"
         place = result.category or "the inbox"
         return replace(result, path=title, destination=place).describe(dry_run, self._label_only)
 

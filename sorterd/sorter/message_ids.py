@@ -16,7 +16,8 @@ _MOST_READ_AGAIN = 200
 def is_message_id(text: str) -> bool:
     """Return whether the user has given a Message-ID, with or without its angle brackets."""
     is_bracketed = text.startswith("<") and text.endswith(">")
-    return is_bracketed or ("@" in text and "/" not in text)
+    is_location = "://" in text or "/" in text.rpartition("@")[-1] or text.startswith("/")
+    return is_bracketed or ("@" in text and not is_location)
 
 
 def item_with_message_id(journal: Journal, store: Store, message_id: str) -> Item | None:

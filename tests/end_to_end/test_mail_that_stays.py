@@ -160,7 +160,9 @@ def test_in_the_label_only_mode_undo_removes_the_keyword_for_good(mailbox):
 
 def test_why_and_undo_take_a_message_id(mailbox):
     learn(mailbox)
-    bill, _ = deliver(mailbox, "Bills"), deliver(mailbox, "Travel")
+    bill = mail_about("Bills").replace(b"<", b"<project/issues/", 1)
+    mailbox.put(None, bill, time.time())
+    mailbox.put(None, mail_about("Travel"), time.time())
     message_id = bill.split()[1].decode()
     run("sort")
     assert "Filed in Bills" in run("why", message_id.strip("<>")).stdout
