@@ -6,6 +6,7 @@ The mail is dated some seconds or minutes ago, as it would be by the time that s
 import os
 import time
 from contextlib import closing
+from email.utils import formatdate
 
 import pytest
 
@@ -163,6 +164,29 @@ def test_it_stays_if_it_was_dragged_on_the_server_between_two_syncs(account, tmp
     assert sorted(ids) == sorted(
         m.split(b"<")[1].split(b">")[0] for m in (by_its_header, by_its_order)
     )
+
+
+@pytest.mark.parametrize("copies_dates", ["yes", "no"])
+def test_a_drag_on_the_server_stays_though_the_inbox_is_synced_first(
+    account, tmp_path, copies_dates
+):
+    def received(folder, seconds_ago):
+        date = formatdate(time.time() - seconds_ago).encode()
+        arrives(account, folder, seconds_ago, b"Received: by server;\n\t%s\n" % date)
+
+    with closing(Maildirs(tmp_path / "Maildir")) as maildir:
+        sync = mbsync_for(account, maildir, copies_dates)
+        learn(maildir)
+        received("Archive", 10**7)
+        received(None, 600)
+        received("Junk", 300)
+        sync()
+        assert actions() == ["moved"]
+        account.drag("Archive", None)
+        account.drag("Junk", None)
+        received(None, 60)
+        sync("mail:INBOX")
+        assert sorted(actions()) == ["held", "held", "moved"]
 
 
 def test_a_rule_for_a_spam_header_still_applies(maildir):

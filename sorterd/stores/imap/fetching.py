@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sorterd.stores.base import Content, Known, Refusal
 from sorterd.stores.imap.client import Client, DeclinedError, declinable
+from sorterd.stores.mail.delivery_headers import delivered_to_junk
 from sorterd.stores.mail.first_part import readable_part
 from sorterd.stores.mail.messages import GONE, mail_digest
-from sorterd.stores.mail.spam import delivered_to_junk
 
 BATCH_MESSAGES = 500  # This keeps a command under the 8 kB that RFC 7162 asks of clients.
 BATCH_BYTES = 16 * 2**20

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from sorterd.stores.base import Entry
 from sorterd.stores.mail.store import DELIVERY_SECONDS, Counters, Departures
+from sorterd.stores.maildir.dates import delivery_time, received_date
 from sorterd.stores.maildir.dovecot import names_from_uid, next_uid
 from sorterd.stores.maildir.filenames import Filename
 
@@ -21,9 +22,13 @@ _TICK_SECONDS = 0.01
 
 def recent_dates(folder: str, since: float, unread_only: bool) -> list[float]:
     """Return when a folder's messages were received, from `since` on."""
-    changed = (part for part in _PARTS if _changed_at(folder, part) >= since)
-    files = (found for part in changed for found in _stats(f"{folder}/{part}", unread_only))
-    return [found.st_mtime for found in files if found.st_mtime >= since]
+    dates = []
+    for part in (part for part in _PARTS if _changed_at(folder, part) >= since):
+        for path, found in _stats(f"{folder}/{part}", unread_only):
+            if found.st_mtime >= since:
+                with contextlib.suppress(OSError):
+                    dates.append(received_date(path, found.st_mtime))
+    return dates
 
 
 def counters_of(folder: str) -> list[float]:
@@ -37,7 +42,7 @@ def came_late(path: str) -> bool:
         found = os.stat(path)
     except OSError:
         return True
-    return found.st_ctime - _delivered_at(path, found) > DELIVERY_SECONDS
+    return found.st_ctime - delivery_time(path, found.st_mtime) > DELIVERY_SECONDS
 
 
 def departures(folders: Collection[str], since: Counters, paths: Mapping[Entry, str]) -> Departures:
@@ -61,16 +66,12 @@ def departures(folders: Collection[str], since: Counters, paths: Mapping[Entry, 
     return Departures(math.inf, certain)
 
 
-def _delivered_at(path: str, found: os.stat_result) -> float:
-    """Return when a file was delivered. A sync program may give it the server's time as mtime."""
-    name = Filename.parse(os.path.basename(path))
-    return max(found.st_mtime, name.written_at + 1) if name.synced_uid else found.st_mtime
-
-
 def _is_no_mere_renaming(path: str, found: os.stat_result) -> bool:
     """Return whether a late file is still in `new`, or is a copy under a name of a later time."""
     directory, name = os.path.split(path)
-    is_copy = Filename.parse(name).written_at - _delivered_at(path, found) > DELIVERY_SECONDS
+    is_copy = (
+        Filename.parse(name).written_at - delivery_time(path, found.st_mtime) > DELIVERY_SECONDS
+    )
     return is_copy or os.path.basename(directory) == "new"
 
 
@@ -85,7 +86,8 @@ def _has_lost_mail(folder: str, before: list[float]) -> bool:
         if sum(Filename.parse(name).unique in present for name in added) < next_now - next_before:
             return True
     in_new, in_cur = (
-        max((found.st_ctime for found in _stats(f"{folder}/{part}")), default=0) for part in _PARTS
+        max((found.st_ctime for _, found in _stats(f"{folder}/{part}")), default=0)
+        for part in _PARTS
     )
     return (cur_at != cur_before and in_cur < cur_at - _TICK_SECONDS) or (
         new_at != new_before and max(in_new, in_cur) < new_at - _TICK_SECONDS
@@ -106,8 +108,8 @@ def _names(directory: str) -> list[str]:
         return []
 
 
-def _stats(directory: str, unread_only: bool = False) -> Iterator[os.stat_result]:
+def _stats(directory: str, unread_only: bool = False) -> Iterator[tuple[str, os.stat_result]]:
     for name in _names(directory):
         if not (unread_only and Filename.parse(name).is_seen):
             with contextlib.suppress(OSError):  # A client has just renamed it.
-                yield os.stat(f"{directory}/{name}")
+                yield f"{directory}/{name}", os.stat(f"{directory}/{name}")

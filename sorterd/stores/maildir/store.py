@@ -25,12 +25,13 @@ from sorterd.stores.base import (
 from sorterd.stores.disk.files import refusal_for
 from sorterd.stores.disk.moving import move_file
 from sorterd.stores.disk.renaming import recover_hidden
+from sorterd.stores.mail.delivery_headers import delivered_to_junk
 from sorterd.stores.mail.label_only import LabelOnly
 from sorterd.stores.mail.messages import GONE, TOO_LARGE, mail_digest
-from sorterd.stores.mail.spam import delivered_to_junk
 from sorterd.stores.mail.store import Counters, Departures, MailStore
 from sorterd.stores.mail.topics import Topics, is_set_aside
 from sorterd.stores.maildir import set_aside
+from sorterd.stores.maildir.dates import received_date
 from sorterd.stores.maildir.dovecot import Keywords, changing_keywords
 from sorterd.stores.maildir.filenames import Filename
 from sorterd.stores.maildir.layout import Layout, make_maildir
@@ -204,7 +205,8 @@ class MaildirStore(MailStore):
         return set_aside.departures(self._set_aside, since, {e: self.locate(e) for e in entries})
 
     def came_late(self, entries: Collection[Entry]) -> set[Entry]:
-        return {entry for entry in entries if set_aside.came_late(self.locate(entry))}
+        # A file that a sync program has brought shows nothing of what happened on the server.
+        return {e for e in entries if self.position(e) or set_aside.came_late(self.locate(e))}
 
     def position(self, entry: Entry) -> int | None:
         return _filename(entry).synced_uid if ",U=" in entry.name else None
@@ -285,9 +287,8 @@ def _read(path: str) -> Content | Refusal:
         if found.st_size > MAX_FILE_BYTES:
             return TOO_LARGE
         data = file.readall()
-    return Content(
-        mail_digest(data), data, found.st_mtime, delivered_to_junk=delivered_to_junk(data)
-    )
+    date = received_date(path, found.st_mtime, data)
+    return Content(mail_digest(data), data, date, delivered_to_junk=delivered_to_junk(data))
 
 
 def _stamp_or_none(folder: str) -> str | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from sorterd.stores.mail.spam import delivered_to_junk
+from sorterd.stores.mail.delivery_headers import delivered_to_junk, received_at
 
 MICROSOFT = b"X-Microsoft-Antispam-Mailbox-Delivery:"
 
@@ -21,3 +21,17 @@ MICROSOFT = b"X-Microsoft-Antispam-Mailbox-Delivery:"
 )
 def test_only_a_filters_own_header_is_a_verdict(message, verdict):
     assert delivered_to_junk(message) is verdict
+
+
+@pytest.mark.parametrize(
+    ("message", "date"),
+    [
+        (b"Received: by a; id 1;\r\n Thu, 1 Jan 1970 02:00:00 +0100 (CET)\r\nReceived: b; x", 3600),
+        (b"Received: by a\nDate: Thu, 1 Jan 1970 02:00:00 +0100\n\n", None),
+        (b"Received: by a; \xff\n\n", None),
+        (b"Received: by a; 1 Jan 99999999999 02:00:00 +0100\n\n", None),
+        (b"To: me\n\nReceived: by a; Thu, 1 Jan 1970 02:00:00 +0100\n", None),
+    ],
+)
+def test_the_first_received_header_gives_the_date(message, date):
+    assert received_at(message) == date

@@ -24,17 +24,18 @@ Near :near:
 Patterns *
 Create Both
 Expunge Both
-CopyArrivalDate yes
+CopyArrivalDate {copies_dates}
 SyncState *
 """
 
 
-def mbsync_for(account, maildir):
+def mbsync_for(account, maildir, copies_dates="yes"):
     config = maildir.archive.with_name("mbsyncrc")
     path = "" if maildir.dotted else f'Path "{maildir.archive}/"\n'
     config.write_text(
         "FSync no\n"
         + _MBSYNC.format(
+            copies_dates=copies_dates,
             port=account.server.port,
             user=account.user,
             password_file=account.server.password_file,
@@ -42,7 +43,7 @@ def mbsync_for(account, maildir):
             style="Maildir++" if maildir.dotted else "Verbatim",
         )
     )
-    return lambda: _run(["mbsync", "-c", config, "-a"])
+    return lambda what="-a": _run(["mbsync", "-c", config, what])
 
 
 def notmuch_for(maildir):
