@@ -27,7 +27,7 @@ from sorterd.sorter.scan.backlog import BACKLOG
 from sorterd.sorter.scan.extraction import Extraction
 from sorterd.sorter.scan.period_review import PeriodReview
 from sorterd.sorter.scan.scanner import DOWNLOAD_SECONDS, Scan, Scanner
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.scan.survey import Scope, entry_of
 from sorterd.stores import open_store
 from sorterd.system.iteration import batched
 
@@ -80,16 +80,18 @@ class Sorter:
         """
         self.extraction.retry_failures(thorough=deep or not self._has_scanned)
         self._has_scanned = True
-        scan = self._scanner.scan(deep, extract=True, seconds=download_seconds, postpone=postpone)
+        scan = self._scanner.scan(Scope(deep), seconds=download_seconds, postpone=postpone)
         self.extraction.resume()
         return self._scan_if_periods_changed() or scan
 
-    def locate_all(self, closely: Container[str] = ()) -> Scan:
+    def locate_all(self, closely: Container[str] = (), narrowly: bool = False) -> Scan:
         """Notice where everything is, and leave extraction for a later scan.
 
-        In the folders named by `closely`, files that were edited in place are found too.
+        In the folders named by `closely`, files that were edited in place are found too. To look
+        `narrowly` is to stop if nothing has changed in those folders or in the inboxes.
         """
-        return self._scanner.scan(deep=False, extract=False, also=closely, seconds=0)
+        scope = Scope(closely=closely, is_narrow=narrowly)
+        return self._scanner.scan(scope, extract=False, seconds=0)
 
     def locate(self, ids: Sequence[int]) -> list[Item]:
         """Return those of the items that are still there, as they are now."""
@@ -209,7 +211,7 @@ class Sorter:
 
     def _scan_if_periods_changed(self) -> Scan | None:
         if self.settings.dated_folders and self._period_review.review():
-            return self._scanner.scan(deep=False, extract=True)
+            return self._scanner.scan(Scope())
         return None
 
     def _whole_inboxes(self, scan: Scan) -> Iterator[list[Item]]:

@@ -108,7 +108,7 @@ class Bench:
         return {os.path.basename(result.path): result for result in results}
 
     def undo(self, path):
-        self.sorter.locate_all(closely={os.path.relpath(Path(path).parent, self.archive)})
+        self.sorter.locate_all({os.path.relpath(Path(path).parent, self.archive)}, narrowly=True)
         return requests.undo(self.sorter, [self.sorter.item_at(str(path))])[0]
 
     def state_of(self, path):

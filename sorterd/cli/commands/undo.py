@@ -1,5 +1,6 @@
 """`sorterd undo` puts what was filed back in its inbox."""
 
+import math
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -85,8 +86,14 @@ def parse_moment(text: str) -> float:
 
 def _locate(sorter: "Sorter", paths: Sequence[str], limit: int, since: float) -> None:
     """Bring the journal up to date. An edit in place shows only when its folder is listed."""
-    meant = [*map(sorter.item_at, paths)] or _latest(sorter, limit, since)
-    sorter.locate_all(closely={item.folder for item in meant if item})
+    meant = [*map(sorter.item_at, paths)]
+    if not paths:
+        moves = sorter.journal.moves.to_undo(limit, since)
+        meant += sorter.journal.items.get(move.item for move in moves).values()
+        # A later move counts again if its item has come back from the trash.
+        earliest = moves[-1].at if len(moves) == limit else since
+        meant += sorter.journal.items.gone_between(earliest, math.inf)
+    sorter.locate_all({item.folder for item in meant if item}, narrowly=bool(meant) and all(meant))
 
 
 def _latest(sorter: "Sorter", limit: int, since: float) -> list["Item"]:

@@ -17,7 +17,7 @@ from sorterd.sorter.scan.deliveries import Deliveries
 from sorterd.sorter.scan.extraction import Extraction
 from sorterd.sorter.scan.merges import follow_merges
 from sorterd.sorter.scan.recognition import recognise
-from sorterd.sorter.scan.survey import GUESSES_LEFT_OUT, Survey, take_survey
+from sorterd.sorter.scan.survey import GUESSES_LEFT_OUT, Scope, Survey, take_survey
 from sorterd.sorter.scan.tree_review import TreeReview
 from sorterd.stores.base import (
     NOT_DOWNLOADED,
@@ -88,9 +88,8 @@ class Scanner:
 
     def scan(
         self,
-        deep: bool,
-        extract: bool,
-        also: Container[str] = (),
+        scope: Scope,
+        extract: bool = True,
         seconds: float = DOWNLOAD_SECONDS,
         postpone: bool = False,
     ) -> Scan:
@@ -100,13 +99,13 @@ class Scanner:
         With `postpone`, a backlog of arrivals is left for `take_in`.
         """
         seen: dict[Entry, Content | Refusal] = {}
-        survey, version = self._survey_and_review(deep, also)
+        survey, version = self._survey_and_review(scope)
         rounds, deadline = 0, time.monotonic() + seconds
         while True:
             with self._mover.locked():
                 if self._journal.version() != version:
                     version = self._journal.version()
-                    survey = self._survey(deep, also)
+                    survey = self._survey(scope)
                 later = dict.fromkeys(self._backlog.among(survey) if postpone else (), POSTPONED)
                 unseen = [e for e in survey.unexplained if e not in seen and e not in later]
                 if not unseen or rounds == _MOST_READING_ROUNDS:
@@ -141,7 +140,7 @@ class Scanner:
                 break
             items = self._backlog.take_in(portion, self._postponed_at, scan.unready)
             if items is None:
-                scan.unready.update(self.scan(deep=False, extract=True).unready)
+                scan.unready.update(self.scan(Scope()).unready)
                 break
             left.difference_update(entry.place for entry in portion)
             yield items
@@ -164,27 +163,29 @@ class Scanner:
             survey, before=survey.folders, folders=folders, found=[], missing=[], unexplained=rest
         )
 
-    def _survey_and_review(self, deep: bool, also: Container[str]) -> tuple[Survey, int]:
+    def _survey_and_review(self, scope: Scope) -> tuple[Survey, int]:
         """Return a survey without the albums and backups, and the journal's version at the time."""
         with self._mover.locked():
-            version, survey = self._journal.version(), self._survey(deep, also)
+            version, survey = self._journal.version(), self._survey(scope)
         tree = self._tree_review.judge(survey)
         if tree != survey.tree:
             with self._mover.locked():
                 if self._tree_review.adopt(tree, survey):
-                    version, survey = self._journal.version(), self._survey(deep, also)
+                    version, survey = self._journal.version(), self._survey(scope)
         return survey, version
 
-    def _survey(self, deep: bool, also: Container[str]) -> Survey:
-        survey = take_survey(self._store, self._journal, self._settings, deep, also)
+    def _survey(self, scope: Scope) -> Survey:
+        survey = take_survey(self._store, self._journal, self._settings, scope)
         if self._store.recover():
-            survey = take_survey(self._store, self._journal, self._settings, deep, also)
+            survey = take_survey(self._store, self._journal, self._settings, scope)
         if self._deliveries:
             self._deliveries.look_at_what_is_set_aside()
         return survey
 
     def _record(self, survey: Survey, seen: Mapping[Entry, Content | Refusal]) -> Scan:
         scan = Scan(self._store.in_use(), {}, survey.unreachable)
+        if survey.is_cut_short:
+            return scan
         contents, unreadable, unfinished, not_downloaded = {}, [], set(), 0
         for entry in survey.unexplained:
             found, folder = seen.get(entry), survey.folders[entry.folder]

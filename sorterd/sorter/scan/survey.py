@@ -4,6 +4,7 @@ import contextlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sorterd.config.profile import ProfileSettings
 from sorterd.journal import Journal
@@ -29,6 +30,17 @@ def entry_of(item: Item) -> Entry:
     return Entry(item.folder, item.key, item.name, item.fingerprint, seen, flagged)
 
 
+class Scope(NamedTuple):
+    """A scope says which folders a survey lists: by default, the inboxes and those that changed."""
+
+    deep: bool = False
+    """All are listed, which also finds the files that were edited in place."""
+    closely: Container[str] = ()
+    """These are listed in any case."""
+    is_narrow: bool = False
+    """The others are listed only if something has changed in these, or in an inbox."""
+
+
 @dataclass
 class Survey:
     """A survey holds the differences between the folders and the journal's record of them."""
@@ -51,6 +63,12 @@ class Survey:
     """The folders that are left out, and still hold something that sorterd filed."""
     unmoved: set[str] = field(default_factory=set)
     """The folders in which some item is known to have stayed."""
+    is_cut_short: bool = False
+    """A narrow survey found no change where it looked, and so has nothing to record."""
+
+    def has_news(self) -> bool:
+        differs = self.found or self.missing or self.unexplained or self.unreachable
+        return bool(differs) or self.folders.keys() != self.before.keys()
 
     def match(
         self, of_item: Callable[[Item], Hashable], of_entry: Callable[[Entry], Hashable]
@@ -72,32 +90,35 @@ class Survey:
         self.missing = [item for items in candidates.values() for item in items]
 
 
-def take_survey(
-    store: Store, journal: Journal, settings: ProfileSettings, deep: bool, also: Container[str] = ()
-) -> Survey:
-    """Return all that can be told without reading a file.
-
-    Folders that show no change are listed only if they are in `also`, or the survey is `deep`.
-    """
+def take_survey(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
+    """Return all that can be told without reading a file."""
     for _ in range(_RETRIES):
         with contextlib.suppress(VanishedFolderError):
-            survey = _survey_once(store, journal, settings, deep, also)
+            survey = _survey_once(store, journal, settings, scope)
             if not any(isinstance(e, VanishedFolderError) for e in survey.unreachable.values()):
                 return survey
-    return _survey_once(store, journal, settings, deep, also)
+    return _survey_once(store, journal, settings, scope)
 
 
-def _survey_once(
-    store: Store, journal: Journal, settings: ProfileSettings, deep: bool, also: Container[str]
-) -> Survey:
+def _survey_once(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
     survey = _survey_of_folders(store, journal, settings)
     before = survey.before
+
+    def is_first(folder: KnownFolder) -> bool:
+        return folder.path is None or folder.name in scope.closely
+
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
     # rather than seen twice and taken for a duplicate.
-    for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
+    for folder in sorted(
+        survey.folders.values(), key=lambda f: (f.path is not None, not is_first(f))
+    ):
         if folder.path and lies_in(folder.name, survey.unreachable):
             continue
-        if deep or folder.name in also or folder.stamp is None or folder != before.get(folder.name):
+        if scope.is_narrow and not is_first(folder) and not survey.has_news():
+            survey.is_cut_short = True
+            return survey
+        has_changed = folder.stamp is None or folder != before.get(folder.name)
+        if scope.deep or folder.name in scope.closely or has_changed:
             _compare(store, journal, folder, survey)
     for name in sorted({*before, *journal.facts.get(GUESSES_LEFT_OUT, ())} - survey.folders.keys()):
         _compare_unlisted(store, journal, name, survey)

@@ -71,6 +71,25 @@ def test_the_last_move_counts_again_when_it_is_back_from_the_trash(home, last):
     assert os.listdir(home.inbox) == ["b"]
 
 
+def test_so_does_one_that_is_back_in_another_folder_than_the_move_before_it(home, last):
+    home.drop("c", "Travel")
+    sorterd("sort")
+    trashed = (home.archive / "Travel/c").rename(home.root / "trashed")
+    sorterd("sort")
+    trashed.rename(home.archive / "Travel/c")
+    sorterd("undo")
+    assert os.listdir(home.inbox) == ["c"]
+
+
+def test_a_change_in_another_folder_is_left_for_the_next_pass_to_learn(home, last):
+    home.fill("Travel", "Travel", 1)
+    with Journal(home.profile.state) as journal:
+        before = journal.items.labels_by_category()["Travel"]
+        sorterd("undo")
+        sorterd("sort")
+        assert journal.items.labels_by_category()["Travel"] == before + 1
+
+
 def test_it_goes_to_the_inbox_that_the_config_now_names(home, last):
     config = config_path()
     config.write_text(config.read_text().replace(str(home.inbox), str(home.root / "scans")))
