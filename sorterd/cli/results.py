@@ -1,10 +1,12 @@
 """Prints what became of each item, for a person or as JSON lines."""
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from sorterd.sorter.sorter import Sorter
 
 _SUBJECT_WIDTH = 72
+_MESSAGE_URL = re.compile(r"imaps?://[^/]+/(\S+);UIDVALIDITY=\d+/;UID=\d+")
 
 
 def print_results(
@@ -58,7 +61,9 @@ class MailTitles:
         what = f'"{subject}"' if subject else "a message with no subject"
         title = f"{what} from {reading.document.sender or 'an unnamed sender'}"
         place = result.category or "the inbox"
-        return replace(result, path=title, destination=place).describe(dry_run, self._label_only)
+        reason = _MESSAGE_URL.sub(lambda url: f"a message in {unquote(url[1])}", result.reason)
+        result = replace(result, path=title, destination=place, reason=reason)
+        return result.describe(dry_run, self._label_only)
 
 
 def titles_of_mail(sorter: "Sorter", items: Callable[[], Iterable["Item"]]) -> MailTitles | None:

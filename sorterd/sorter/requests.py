@@ -18,24 +18,31 @@ from sorterd.journal.tables.items import Item
 from sorterd.naming.safe_names import safe_name
 from sorterd.sorter.destinations.addresses import Addresses
 from sorterd.sorter.destinations.placement import Placement
+from sorterd.sorter.plan.leaving import set_state
 from sorterd.sorter.results import Result
 from sorterd.sorter.scan.changes import Changes
 from sorterd.sorter.scan.survey import entry_of
 from sorterd.sorter.sorter import Sorter
+from sorterd.stores.mail.label_only import is_filed_by_keyword
+from sorterd.stores.mail.names import keyword_for
+from sorterd.stores.mail.store import MailStore
 
 
 def undo(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
     """Put items back in the inboxes that they were filed from, where they then stay."""
     addresses = sorter.addresses()
     inboxes = {name: folder for name, folder in addresses.folders.items() if folder.path is None}
-    relocations, refused = [], []
+    relocations, unmoved = [], []
     for item in items:
         filing = sorter.journal.moves.filing_of(item.id)
+        if filing and item.state == "backlog" and is_filed_by_keyword(filing.target.key):
+            unmoved.append(_take_keyword_off(sorter, item, filing.category or ""))
+            continue
         # A guess outlives the record of its move, which is pruned, or lost with a journal.
         if item.category is None or not (filing or item.state == "guess") or not inboxes:
             why = "sorterd did not file it" if inboxes else "there is no inbox to put it in"
             why = "it is already in an inbox" if item.category is None else why
-            refused.append(Result(sorter.location_of(item), "failed", why))
+            unmoved.append(Result(sorter.location_of(item), "failed", why))
             continue
         inbox = inboxes[_inbox_for(filing.source.folder if filing else "", inboxes)]
         # A number that we added comes off again; a name that the user gave stays.
@@ -43,11 +50,11 @@ def undo(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
         try:
             relocations.append(addresses.to_folder(item, inbox, original))
         except UsageError as error:
-            refused.append(Result(sorter.location_of(item), "failed", str(error)))
+            unmoved.append(Result(sorter.location_of(item), "failed", str(error)))
     results = sorter.carry_out(relocations, "undo")
     undone = (each.item for each, r in zip(relocations, results, strict=True) if r.destination)
     _withdraw_judgements(sorter, [item.id for item in undone if item.state == "label"])
-    return refused + results
+    return unmoved + results
 
 
 def preview(
@@ -100,6 +107,16 @@ def confirm(sorter: Sorter, items: Sequence[Item]) -> list[Result]:
                 results.append(Result(location, "failed", "it is not where it was filed"))
         changes.commit()
     return results
+
+
+def _take_keyword_off(sorter: Sorter, item: Item, category: str) -> Result:
+    """Undo a filing by `label_only` whose keyword no longer stands for a folder."""
+    assert isinstance(sorter.store, MailStore)
+    location = sorter.location_of(item)
+    if refusal := sorter.store.change_keywords(entry_of(item), remove=[keyword_for(category)]):
+        return Result(location, "failed", refusal.reason)
+    set_state(sorter.journal, [item], "kept")
+    return Result(location, "moved", "undone", location)
 
 
 def _inbox_for(former: str, inboxes: Iterable[str]) -> str:

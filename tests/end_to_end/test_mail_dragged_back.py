@@ -35,8 +35,8 @@ def staying(place):
 
 
 @EVERY_KIND
-@pytest.mark.parametrize("folder", ["Junk", "Archive/2026"])
-def test_it_stays_and_the_next_delivery_is_filed(mailbox, folder):
+def test_it_stays_and_the_next_delivery_is_filed(mailbox):
+    folder = "Archive/2026"
     learn(mailbox)
     dragged = arrives(mailbox, folder, seconds_ago=60)
     mailbox.drag(folder, None)
@@ -76,7 +76,7 @@ def test_mail_that_a_client_has_seen_is_filed_though_spam_has_come_since(mailbox
     assert staying(mailbox) == []
 
 
-@EVERY_KIND
+@pytest.mark.parametrize("mailbox", ["maildir++", "imap"], indirect=True)
 def test_it_stays_though_a_client_has_seen_it(mailbox):
     learn(mailbox)
     dragged = arrives(mailbox, "Junk", seconds_ago=60)

@@ -158,6 +158,15 @@ def test_in_the_label_only_mode_undo_removes_the_keyword_for_good(mailbox):
     assert mailbox.keywords(None) == [set()]
 
 
+def test_undo_removes_the_keyword_after_the_label_only_mode_is_turned_off(mailbox):
+    learn(mailbox, "label_only=true")
+    bill = deliver(mailbox, "Bills")
+    run("sort")
+    run(*init_words(mailbox, "label_only=false"))
+    run("undo", bill.split()[1].decode())
+    assert (actions("--backlog"), mailbox.keywords(None)) == (["held"], [set()])
+
+
 def test_why_and_undo_take_a_message_id(mailbox):
     learn(mailbox)
     bill = mail_about("Bills").replace(b"<", b"<project/issues/", 1)
@@ -194,6 +203,10 @@ def test_only_a_terminal_is_shown_senders_and_subjects(mailbox):
     undone = "took the label off .* from bills@" if is_imap else "moved .* to the inbox"
     assert re.match(undone, on_a_terminal("undo"))
     assert "Overdue" not in run("sort", "--dry-run").output
+    if is_imap:
+        mailbox.put("Travel", trip := mail_about("Travel"))
+        mailbox.put(None, trip, time.time())
+        assert "a duplicate of a message in Travel." in on_a_terminal("sort")
 
 
 def test_a_topic_that_is_moved_below_archive_is_reported(mailbox):
