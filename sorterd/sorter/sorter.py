@@ -34,7 +34,7 @@ from sorterd.system.iteration import batched
 if TYPE_CHECKING:
     from sorterd.sorter.plan.learner import Learner
 
-BATCH = 512
+BATCH = 1024
 """How many items are ranked or moved at once. Each batch syncs the folders that it touches."""
 
 

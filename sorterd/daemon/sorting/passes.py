@@ -24,6 +24,11 @@ _DEEP_SCAN_SECONDS = 3600
 _GRACE_SECONDS = 10
 """The user has this long to mend a slip, before what is held follows the new label."""
 
+_RESTAMP_SECONDS = 0.06
+"""A folder that has just been filed into is listed by every scan, until its stamp is old enough to
+trust. So one more pass follows a move this much later, and the next arrival does not pay for it.
+"""
+
 _HELD_AT_ONCE = 32
 """Held items are ranked again so few at a time that an arrival does not wait behind them."""
 
@@ -53,14 +58,15 @@ class Passes:
         self._mentioned: set[tuple[str, str]] = set()
         self._deep_due = 0.0
         self._revision = sorter.journal.facts.revision()
-        self._grace_ends = 0.0
+        self._grace_ends = self._restamp_due = 0.0
         self._held = HeldItems(sorter.journal, seen=files_read_mail(sorter.settings, sorter.store))
         self._reconsider_under_new_settings()
 
     def run(self) -> float:
         """Make one pass, and say how many seconds the next can wait if nothing happens."""
         sorter = self._sorter
-        deep = time.monotonic() >= self._deep_due
+        started = time.monotonic()
+        deep = started >= self._deep_due
         scan = sorter.scan(deep, postpone=True)
         if deep:
             self._deep_due = time.monotonic() + _DEEP_SCAN_SECONDS
@@ -73,6 +79,7 @@ class Passes:
             for result in results:
                 self._note(result)
             if moved := [result for result in results if result.action == "moved"]:
+                self._restamp_due = time.monotonic() + _RESTAMP_SECONDS
                 self._on_moved(moved)
 
         for path, result in self._deferred.items():
@@ -86,6 +93,8 @@ class Passes:
         refused = scan.unready | scan.unlearned
         polled = frozenset(entry for entry, why in refused.items() if why.waiting)
         soonest = min(self._retries.next_in(), self._polling.next_in(polled))
+        if self._restamp_due > started:
+            soonest = min(soonest, max(0.0, self._restamp_due - time.monotonic()))
         return min(soonest, waiting.seconds_left(), grace or math.inf)
 
     def _reconsider_under_new_settings(self) -> None:

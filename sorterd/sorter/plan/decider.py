@@ -1,7 +1,7 @@
 """Decides about a ranked document: duplicates stay, then the user's rules apply, then the gate."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 _RECENT_OUTCOMES = 200
 """The gate looks this far back for a burst of like arrivals that come one by one."""
+_CHARACTERS_AT_ONCE = 2**24
+"""Ranking needs many bytes for each character, so a batch of long documents is cut up."""
 
 
 class Question(msgspec.Struct, frozen=True, gc=False):
@@ -135,7 +137,7 @@ class Decider:
 
     def decide(self, cases: Sequence[Case]) -> list[Choice]:
         """Rank the cases, and return a choice for each."""
-        rankings = self._model.rank([case.document for case in cases]) if cases else []
+        rankings = [each for some in _portions(cases) for each in self._model.rank(some)]
         judged = zip(cases, rankings, self._gate.judge(rankings, self._recent), strict=True)
         return [self._dated(case, self._choose(case, r, v)) for case, r, v in judged]
 
@@ -207,3 +209,17 @@ class Decider:
         reason = f"it belongs in {decision.category}, but its period is in doubt: {placement.doubt}"
         held = replace(decision, reason=reason)
         return Choice("held", None, held, placement.date, periods=placement.periods)
+
+
+def _portions(cases: Sequence[Case]) -> Iterator[list[Document]]:
+    """Yield the cases' documents, in lists of a bounded length of text."""
+    portion: list[Document] = []
+    size = 0
+    for case in cases:
+        portion.append(case.document)
+        size += len(case.document.text)
+        if size >= _CHARACTERS_AT_ONCE:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion

@@ -29,7 +29,7 @@ from sorterd.stores.base import Store
 if TYPE_CHECKING:
     from sorterd.sorter.plan.learner import Learner
 
-_AHEAD_OF_A_WORKER = 8
+_AHEAD_OF_A_WORKER = 4
 """A pass reads about so many batches in the time that a worker process needs to start."""
 
 

@@ -33,8 +33,8 @@ class Copies:
 
     def __init__(self, survey: Survey, contents: Mapping[Entry, Content], journal: Journal) -> None:
         self._items_in = cache(journal.items.in_folder)
-        self._guess_names = cache(self._guess_names_in)
-        self.is_mirror = cache(self._is_mirror)
+        self._guess_names: dict[str, dict[str, str]] = {}
+        self._mirrors: dict[tuple[str, str], bool] = {}
         self._new: dict[str, set[bytes]] = defaultdict(set)
         for entry, content in contents.items():
             if survey.folders[entry.folder].category:
@@ -70,15 +70,18 @@ class Copies:
             if item.state == "label" and (folder, item.digest) in self._mirrored
         ]
 
-    def _is_mirror(self, folder: str, source: str) -> bool:
+    def is_mirror(self, folder: str, source: str) -> bool:
         """Return whether a folder is a later copy of the whole of another.
 
         It must hold all the labels of its source or, if there is none, all the guesses.
         """
-        own, theirs = self._items_in(folder), self._items_in(source)
-        held = {item.digest for item in own} | self._new.get(folder, set())
-        needed = [item for item in theirs if item.state == "label"] or theirs
-        return folder != source and bool(needed) and all(item.digest in held for item in needed)
+        if (folder, source) not in self._mirrors:
+            own, theirs = self._items_in(folder), self._items_in(source)
+            held = {item.digest for item in own} | self._new.get(folder, set())
+            needed = [item for item in theirs if item.state == "label"] or theirs
+            has_all = bool(needed) and all(item.digest in held for item in needed)
+            self._mirrors[folder, source] = folder != source and has_all
+        return self._mirrors[folder, source]
 
     def _copied_folders(self) -> Iterable[tuple[str, str]]:
         """Yield each folder with new entries that is, for the most part, a copy of another."""
@@ -94,7 +97,7 @@ class Copies:
 
     def _is_named_after_a_guess(self, entry: Entry) -> bool:
         """Return whether the name is that of a backup or a conflict copy of a guess beside it."""
-        guesses = self._guess_names(entry.folder)
+        guesses = self._guess_names_in(entry.folder)
         if not guesses:
             return False
         stem, suffix = os.path.splitext(entry.key)
@@ -105,5 +108,7 @@ class Copies:
 
     def _guess_names_in(self, folder: str) -> dict[str, str]:
         """Return the name of each guess in a folder, with its stem."""
-        names = (item.key for item in self._items_in(folder) if item.state == "guess")
-        return {name: os.path.splitext(name)[0] for name in names}
+        if folder not in self._guess_names:
+            names = (item.key for item in self._items_in(folder) if item.state == "guess")
+            self._guess_names[folder] = {name: os.path.splitext(name)[0] for name in names}
+        return self._guess_names[folder]
