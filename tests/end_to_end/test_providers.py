@@ -295,6 +295,19 @@ def test_the_daemons_own_move_is_no_reason_to_look_at_every_folder(hosted):
     assert states() == {"label": 18, "guess": 1, "corrected": 0}
 
 
+@pytest.mark.parametrize("provider", [Exchange, Gmail])
+def test_undo_asks_about_the_inbox_and_one_folder_alone(hosted, provider):
+    account, wire = hosted(provider)
+    learn(account)
+    deliver(account, "Travel")
+    bill = deliver(account, "Bills")
+    run("sort")
+    wire.commands.clear()
+    run("undo", bill.split()[1].decode())
+    assert not wire.sent(".*(Travel|Recipes|RETURN)")
+    assert (actions(), account.contents(None)) == (["held"], [bill])
+
+
 def test_exchanges_own_folders_are_no_topics_in_any_language(hosted):
     account, _ = hosted(Exchange)
     own = "Synchronisierungsprobleme/Konflikte Kalender/Feiertage Kontakte Aufgaben Notizen"

@@ -178,7 +178,7 @@ class Scanner:
         survey = take_survey(self._store, self._journal, self._settings, scope)
         if self._store.recover():
             survey = take_survey(self._store, self._journal, self._settings, scope)
-        if self._deliveries:
+        if self._deliveries and not survey.is_cut_short:
             self._deliveries.look_at_what_is_set_aside()
         return survey
 

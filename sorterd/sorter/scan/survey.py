@@ -14,7 +14,7 @@ from sorterd.journal.tables.folders import KnownFolder
 from sorterd.journal.tables.items import Item
 from sorterd.sorter.destinations.categories import categorise
 from sorterd.sorter.scan.reachability import unreachable_categories
-from sorterd.stores.base import Entry, Store, StoreError, VanishedFolderError
+from sorterd.stores.base import Entry, Folder, Store, StoreError, VanishedFolderError
 from sorterd.stores.patterns import covers, lies_in
 
 GUESSES_LEFT_OUT = "guesses_left_out"
@@ -92,6 +92,10 @@ class Survey:
 
 def take_survey(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
     """Return all that can be told without reading a file."""
+    if scope.is_narrow:
+        with contextlib.suppress(VanishedFolderError):
+            if (survey := _survey_narrowly(store, journal, settings, scope)).is_cut_short:
+                return survey
     for _ in range(_RETRIES):
         with contextlib.suppress(VanishedFolderError):
             survey = _survey_once(store, journal, settings, scope)
@@ -100,23 +104,27 @@ def take_survey(store: Store, journal: Journal, settings: ProfileSettings, scope
     return _survey_once(store, journal, settings, scope)
 
 
+def _survey_narrowly(
+    store: Store, journal: Journal, settings: ProfileSettings, scope: Scope
+) -> Survey:
+    survey = _survey_of_folders(store, journal, settings, store.glance(scope.closely))
+    for folder in list(survey.folders.values()):
+        has_changed = folder.stamp is None or folder != survey.before.get(folder.name)
+        is_wanted = folder.name in scope.closely or (folder.path is None and has_changed)
+        if is_wanted and not survey.has_news():
+            _compare(store, journal, folder, survey)
+    survey.is_cut_short = not survey.has_news()
+    return survey
+
+
 def _survey_once(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
-    survey = _survey_of_folders(store, journal, settings)
+    survey = _survey_of_folders(store, journal, settings, store.folders())
     before = survey.before
-
-    def is_first(folder: KnownFolder) -> bool:
-        return folder.path is None or folder.name in scope.closely
-
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
     # rather than seen twice and taken for a duplicate.
-    for folder in sorted(
-        survey.folders.values(), key=lambda f: (f.path is not None, not is_first(f))
-    ):
+    for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
         if folder.path and lies_in(folder.name, survey.unreachable):
             continue
-        if scope.is_narrow and not is_first(folder) and not survey.has_news():
-            survey.is_cut_short = True
-            return survey
         has_changed = folder.stamp is None or folder != before.get(folder.name)
         if scope.deep or folder.name in scope.closely or has_changed:
             _compare(store, journal, folder, survey)
@@ -144,8 +152,10 @@ def _match_by_fingerprint(store: Store, survey: Survey) -> None:
             survey.found.append((item, entry))
 
 
-def _survey_of_folders(store: Store, journal: Journal, settings: ProfileSettings) -> Survey:
-    before, tree, listed = journal.folders.all(), TreeRecord.load(journal.facts), store.folders()
+def _survey_of_folders(
+    store: Store, journal: Journal, settings: ProfileSettings, listed: list[Folder]
+) -> Survey:
+    before, tree = journal.folders.all(), TreeRecord.load(journal.facts)
     stamps = {folder.path: folder.stamp for folder in listed if folder.path is not None}
     unreachable = unreachable_categories(store, journal, before, stamps, tree.mounts)
     out_of_reach = {

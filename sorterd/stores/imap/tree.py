@@ -45,6 +45,8 @@ class Tree:
             for name in names.values()
             if name not in self.inboxes and paths.get(name, "") in self._topics
         }
+        self.paths: dict[str, str | None] = dict.fromkeys(self.inboxes) | self.archive
+        """The path of each topic, and None for each inbox."""
         others = {
             name: parts
             for parts, name in names.items()
