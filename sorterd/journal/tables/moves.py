@@ -95,9 +95,11 @@ class Moves:
 
         They are those of sorterd's guesses, and those that the user made on the review page.
         """
+        # CROSS makes SQLite go back from the newest move, and not through every item.
         return self._where(
-            "JOIN items ON items.id = item WHERE items.category IS NOT NULL AND gone_at IS NULL "
-            "AND at >= ? AND moves.id = (SELECT max(id) FROM moves WHERE item = items.id AND "
+            "CROSS JOIN items ON items.id = item WHERE items.category IS NOT NULL "
+            "AND gone_at IS NULL AND at >= ? "
+            "AND moves.id = (SELECT max(id) FROM moves WHERE item = items.id AND "
             f"({_IS_FILING} OR done AND purpose = 'file')) "
             "AND (state = 'guess' OR purpose = 'correct') ORDER BY moves.id DESC LIMIT ?",
             since,
