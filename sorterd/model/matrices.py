@@ -18,6 +18,23 @@ Mask: TypeAlias = NDArray[np.bool_]
 _ENTRIES_AT_A_TIME = 1 << 22
 # How many dense multiply-adds cost as much as one sparse one.
 _DENSE_ADVANTAGE = 400
+_HALVED_AT_A_TIME = 1 << 16
+_LEAST_NORMAL_HALF = 2**-14
+# Single precision has the same spacing around this number as half precision has around 0.
+_ROUNDER = 0.75
+
+
+def halved(values: Dense) -> Half:
+    """Return the values in half precision.
+
+    numpy takes forty times as long over each number that underflows, so those are rounded first.
+    """
+    flat, half = values.ravel(), np.empty(values.size, np.float16)
+    for start in range(0, len(flat), _HALVED_AT_A_TIME):
+        some = flat[start : start + _HALVED_AT_A_TIME]
+        rounder = (np.abs(some) < _LEAST_NORMAL_HALF) * np.float32(_ROUNDER)
+        half[start : start + len(some)] = some + rounder - rounder
+    return half.reshape(values.shape)
 
 
 def with_values(matrix: Sparse, values: NDArray[Any]) -> Sparse:
@@ -53,10 +70,23 @@ def column_sums(matrix: Sparse, values: NDArray[Any] | None = None) -> NDArray[n
     return sums
 
 
+def compacted(matrix: Sparse) -> tuple[NDArray[np.int32], Sparse]:
+    """Return the columns that have entries, and the matrix of only those.
+
+    A matrix may have millions of columns, and scipy's own selection goes through them all.
+    """
+    used, places = np.zeros(matrix.shape[1], np.bool_), np.empty(matrix.shape[1], np.int32)
+    used[matrix.indices] = True
+    columns = np.flatnonzero(used).astype(np.int32)
+    places[columns] = np.arange(len(columns))
+    parts = matrix.data, places[matrix.indices], matrix.indptr
+    return columns, sparse.csr_array(parts, shape=(matrix.shape[0], len(columns)))
+
+
 def sparse_product(left: Sparse, right: Dense | Half) -> Dense:
     """Return left right in single precision, reading only the rows of `right` that it needs."""
-    used = np.flatnonzero(column_sums(left))
-    product: Dense = left[:, used] @ right[used].astype(np.float32, copy=False)
+    used, left = compacted(left)
+    product: Dense = left @ right[used].astype(np.float32, copy=False)
     return product
 
 
@@ -111,9 +141,7 @@ def inner_products(left: Sparse, right: Sparse) -> Dense:
     shared = np.zeros(max(left.shape[1], right.shape[1]), np.bool_)
     shared[left.indices] = True
     right = _entries(right, shared[right.indices])
-    pair = one_below_another([left, right], max(left.shape[1], right.shape[1]))
-    columns, places = np.unique(pair.indices, return_inverse=True)
-    pair = sparse.csr_array((pair.data, places, pair.indptr), (pair.shape[0], len(columns)))
+    _, pair = compacted(one_below_another([left, right], len(shared)))
     left, right = pair[: left.shape[0]], pair[left.shape[0] :]
     meetings = column_sums(left) * column_sums(right)
     crowded = meetings * _DENSE_ADVANTAGE > left.shape[0] * right.shape[0]

@@ -27,6 +27,7 @@ from sorterd.model.validation.out_of_fold import (
     relabelled,
 )
 from sorterd.model.verdicts import Prediction, Ranking
+from sorterd.system.workers import meanwhile
 
 CHEAP_TO_REFIT = 200
 """Up to this many documents, fitting afresh takes a few milliseconds."""
@@ -69,6 +70,18 @@ class Model:
         """Read each document once. One without labels counts in the LSI but does not vote."""
         vocabulary, rows = read_archive(settings, documents, Embedder(settings.semantic_model))
         return cls(vocabulary, rows, Features.fit(settings.for_model(), rows))
+
+    @classmethod
+    def with_classifier(
+        cls, settings: ModelSettings, vocabulary: Vocabulary, rows: Rows
+    ) -> "Model":
+        """Fit the features and the classifier now, side by side as far as they are independent."""
+        classifier = make_classifier(settings)
+        with meanwhile(lambda: Features.fit(settings, rows)) as features:
+            classifier.begin(rows, vocabulary)
+        model = cls(vocabulary, rows, features.result())
+        model._update_classifier(classifier)
+        return model
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -219,24 +232,9 @@ class Model:
     def classifier(self) -> Classifier | None:
         """Return the classifier, fitted to every label, or None if there is nothing to fit."""
         self._catch_up()
-        if self._classifier is not None and not self._behind:
-            return self._classifier
-        rows, labelled = self._rows, self._rows.labelled
-        if not self.candidates or not self._features.weights.any():
-            self._classifier = None
-            return None
-        # A corpus shares the model's rows, and its classifier picks out the labelled ones.
-        vectors = self.vectors(rows if self.settings.space == "fields" else rows.only(labelled))
-        if (classifier := self._classifier) is None:
-            classifier = make_classifier(self.settings)
-            classifier.tuning = self._tuning
-            classifier.fit(vectors, rows.labels[labelled])
-            self._tuning = classifier.tuning
-        elif classifier.incremental or self._labels_fitted < labelled.sum():
-            classifier.extend(vectors, rows.labels[labelled], self._labels_fitted)
-        self._classifier, self._behind = classifier, False
-        self._labels_fitted = int(labelled.sum())
-        return classifier
+        if self._classifier is None or self._behind:
+            self._update_classifier()
+        return self._classifier
 
     def prepare_to_save(self) -> None:
         """Compute all that would wait for the first question, so that loading is all it takes."""
@@ -275,6 +273,23 @@ class Model:
         if self.settings.space == "weighted":
             return self._features.weighted(rows.counts)
         return self._features.coordinates(rows.counts)
+
+    def _update_classifier(self, begun: Classifier | None = None) -> None:
+        rows, labelled = self._rows, self._rows.labelled
+        if not self.candidates or not self._features.weights.any():
+            self._classifier = None
+            return
+        # A corpus shares the model's rows, and its classifier picks out the labelled ones.
+        vectors = self.vectors(rows if self.settings.space == "fields" else rows.only(labelled))
+        if (classifier := self._classifier) is None:
+            classifier = begun or make_classifier(self.settings)
+            classifier.tuning = self._tuning
+            classifier.fit(vectors, rows.labels[labelled])
+            self._tuning = classifier.tuning
+        elif classifier.incremental or self._labels_fitted < labelled.sum():
+            classifier.extend(vectors, rows.labels[labelled], self._labels_fitted)
+        self._classifier, self._behind = classifier, False
+        self._labels_fitted = int(labelled.sum())
 
     def _name_rows(self) -> Rows:
         if self._names is None:

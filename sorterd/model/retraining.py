@@ -49,8 +49,9 @@ class _Archive(NamedTuple):
     vocabulary: Vocabulary
     rows: Rows
 
-    def fitted(self, rows: Rows) -> Model:
-        return Model(self.vocabulary, rows, Features.fit(self.settings, rows))
+    def without(self, held: Mask) -> Model:
+        """Return a model that is fitted afresh to all but the held rows, and is ready to rank."""
+        return Model.with_classifier(self.settings, self.vocabulary, self.rows.only(~held))
 
     def updated(self, earlier: Model, rows: Rows) -> Model:
         model = Model(self.vocabulary, rows, earlier.features.maintained(rows))
@@ -86,9 +87,11 @@ def retrain(
 def _update(archive: _Archive, previous: Model) -> Retrained:
     rows = archive.rows
     held, all_new = _hold_out(rows, previous, may_fit=len(rows) <= _CHEAP_TO_COMPUTE)
-    rest, candidate = rows.only(~held), None
+    candidate = None
     if held.any():
-        candidate = archive.updated(previous, rest) if all_new else archive.fitted(rest)
+        candidate = (
+            archive.updated(previous, rows.only(~held)) if all_new else archive.without(held)
+        )
         candidate.classifier()
     model = archive.updated(candidate if candidate and all_new else previous, rows)
     unseen, gone = previous.features.changes(rows)
@@ -100,14 +103,13 @@ def _rebuild(archive: _Archive, previous: Model | None, reason: str) -> Retraine
     """Fit afresh. In a large archive, the model that was evaluated takes in the held-out rows."""
     rows = archive.rows
     held, all_new = _hold_out(rows, previous, may_fit=True)
-    candidate = archive.fitted(rows.only(~held)) if held.any() else None
+    candidate = archive.without(held) if held.any() else None
     if candidate and len(rows) > _CHEAP_TO_COMPUTE:
         model = Model(archive.vocabulary, rows, candidate.features.maintained(rows, "update"))
         if len(rows) > _CHEAP_TO_CLASSIFY_TWICE:
-            candidate.classifier()
             model.reuse_classifier_of(candidate)
     else:
-        model = archive.fitted(rows)
+        model = Model(archive.vocabulary, rows, Features.fit(archive.settings, rows))
     made = Retrained(model, "rebuild", reason)
     return _evaluated(made, archive, held, candidate, previous if all_new else None)
 

@@ -1,9 +1,14 @@
 """Shares work among the machine's cores."""
 
 import atexit
+import contextlib
 import gc
 import os
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Output = TypeVar("Output")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -17,6 +22,15 @@ def collect_garbage_seldom() -> None:
 def cores() -> int:
     """Return how many cores this process may run on."""
     return len(os.sched_getaffinity(0))
+
+
+@contextlib.contextmanager
+def meanwhile(function: Callable[[], Output]) -> Iterator[Future[Output]]:
+    """Run the function in another thread. The block's end waits for it, and raises its error."""
+    with ThreadPoolExecutor(1) as executor:
+        future = executor.submit(function)
+        yield future
+        future.result()
 
 
 def worker_process() -> Executor | None:

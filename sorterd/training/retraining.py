@@ -13,7 +13,8 @@ from sorterd.model import storage
 from sorterd.model.model import Model
 from sorterd.model.retraining import Retrained, retrain
 from sorterd.system import locks
-from sorterd.training.by_products import indexing_meanwhile, renew_by_products
+from sorterd.system.workers import meanwhile
+from sorterd.training.by_products import renew_by_products, renew_index
 from sorterd.training.runs import Run, bookmark, brief
 
 
@@ -33,7 +34,7 @@ def train(profile: Profile, journal: Journal, full: bool = False) -> tuple[Run, 
         relabelled = journal.items.relabelled_since(previous.revision) if previous else []
         changed = [item.id for item in with_copies(journal, relabelled)]
         try:
-            with indexing_meanwhile(journal):
+            with meanwhile(lambda: renew_index(journal.state)):
                 made = retrain(profile.settings, documents, previous, changed, full)
         except Exception:
             _forget_deleted(profile, previous, documents)

@@ -9,13 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sorterd.model.matrices import Dense, Half, Sparse, sparse_product
+from sorterd.model.matrices import (
+    Dense,
+    Half,
+    Mask,
+    Sparse,
+    halved,
+    sparse_product,
+    squared_lengths,
+)
 
 _OVERSAMPLING = 20
 _POWER_ITERATIONS = 2
 _ROWS_AT_A_TIME = 4096
+_FIRST_FEW = 16
 # An update costs the cube of the number of documents taken in at once.
-_UPDATE_BATCH = 600
+_UPDATE_BATCH = 700
+_EXACT_UP_TO = 600
 # Eigenvalues this far below the largest are float32 rounding, not structure.
 _NEGLIGIBLE = 1e-10
 
@@ -35,7 +45,7 @@ class Lsi:
 
         There are fewer dimensions than asked for if the matrix has a lower rank.
         """
-        if documents.shape[0] <= _UPDATE_BATCH or not documents.nnz:
+        if documents.shape[0] <= _EXACT_UP_TO or not documents.nnz:
             empty = cls(np.zeros((documents.shape[1], 0), np.float32), np.zeros(0, np.float32))
             return empty.update(documents, dimensions)
         from sklearn.utils.extmath import randomized_svd  # It takes a second to import.
@@ -52,11 +62,22 @@ class Lsi:
         return cls(np.ascontiguousarray(basis[kept].T), values[kept])
 
     def in_half_precision(self) -> "Lsi":
-        return Lsi(self.basis.astype(np.float16, copy=False), self.singular_values)
+        if self.basis.dtype == np.float16:
+            return self
+        return Lsi(halved(np.asarray(self.basis, np.float32)), self.singular_values)
 
     def fold_in(self, documents: Sparse) -> Dense:
         """Return d' U for each document, which is the survey's d^ = d' U S^-1 scaled by S."""
         return sparse_product(documents, self.basis)
+
+    def misses(self, documents: Sparse, share: float) -> Mask:
+        """Return the documents that keep less than this share of their length when folded in."""
+        least, missed = share**2 * squared_lengths(documents), np.ones(documents.shape[0], np.bool_)
+        # Nearly all have that much in the first few dimensions, which are far quicker to try.
+        for basis in (self.basis[:, :_FIRST_FEW], self.basis):
+            lengths = squared_lengths(sparse_product(documents[missed], basis))
+            missed[missed] = lengths < least[missed]
+        return missed
 
     def fold_in_words(self, words: Sparse, coordinates: Dense) -> Dense:
         """Return new rows of U, w^ = w' V S^-1, from the words' columns and the documents' V S."""

@@ -20,7 +20,6 @@ from sorterd.model.matrices import (
     Sparse,
     column_sums,
     ratio,
-    squared_lengths,
     unit_rows,
 )
 from sorterd.model.settings import Maintenance, ModelSettings
@@ -163,10 +162,7 @@ class Features:
 
     def _with_lsi(self, lsi: Lsi, rows: Rows) -> "Features":
         """Truncation cuts off a small topic that shares no words: its words stay provisional."""
-        invisible = [
-            squared_lengths(lsi.fold_in(batch)) < _INVISIBLE_BELOW**2 * squared_lengths(batch)
-            for batch in self._lsi_batches(rows.counts)
-        ]
+        invisible = [lsi.misses(some, _INVISIBLE_BELOW) for some in self._lsi_batches(rows.counts)]
         lost = rows.counts[rows.labelled & np.concatenate(invisible)]
         provisional = (column_sums(lost) == column_sums(rows.counts))[self.columns]
         lsi.basis[provisional] = _provisional_rows(self.columns[provisional], rows, lsi)

@@ -22,6 +22,7 @@ from sorterd.model.classifiers.blend.weights import Weights
 from sorterd.model.features.rows import Rows
 from sorterd.model.features.space import Corpus
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
+from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import Chronology, chronology
 from sorterd.model.validation.out_of_fold import predictions
 
@@ -50,19 +51,24 @@ class Blend(Classifier):
 
     incremental = True
     tuning: Weights
+    _begun: tuple[OutOfFold, Chronology] | None = None
+    """What `begin` leaves for `fit`."""
     _profiles: list[Profile]
     _coordinates: dict[int, Dense]
     """The window's rows in the LSI, by version. They hold for as long as the features do."""
 
+    def begin(self, rows: Rows, vocabulary: Vocabulary) -> None:
+        past, space = chronology(rows, vocabulary), FieldSpace.fit(rows)
+        self._regression = Regression(space, self.tuning or tune(rows, past, space))
+        self._begun = self._regression.fit(rows, past), past
+
     def fit(self, vectors: Corpus, labels: Labels) -> None:
-        rows, self._profiles, self._coordinates = vectors.rows, [], {}
-        past, space = chronology(rows, vectors.vocabulary), FieldSpace.fit(rows)
-        was_tuned = self.tuning is not None
-        self.tuning = self.tuning or tune(rows, past, space)
-        self._regression = Regression(space, self.tuning)
-        linear = self._regression.fit(rows, past)
+        if self._begun is None:
+            self.begin(vectors.rows, vectors.vocabulary)
+        linear, past = vars(self).pop("_begun")
+        was_tuned, self.tuning = self.tuning is not None, self._regression.weights
+        self._profiles, self._coordinates, self.out_of_fold = [], {}, []
         self._use(vectors)
-        self.out_of_fold = []
         if len(linear.positions):
             self._predict_out_of_fold(linear, past, weigh=not was_tuned)
 

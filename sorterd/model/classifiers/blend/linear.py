@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
+from sorterd.model.classifiers.blend.postings import Postings
 from sorterd.model.matrices import (
     Dense,
     Half,
@@ -12,15 +13,16 @@ from sorterd.model.matrices import (
     Positions,
     Sparse,
     column_sums,
-    one_below_another,
+    compacted,
+    halved,
     padded,
     sparse_product,
-    widened,
-    with_values,
 )
 
 LEAST_WEIGHTS = 2**18
 """A model may always keep this many weights, and otherwise one for each entry of its vectors."""
+
+_CATEGORIES_AT_A_TIME = 128
 
 
 @dataclass(frozen=True)
@@ -33,60 +35,70 @@ class Linear:
 
     duals: Half
     """A, with a row for each document and a column for each category."""
-    common: Positions
+    common: NDArray[np.int32]
     weights: Dense
     """X' A, with a row for each of the common columns."""
-    rare: Sparse
+    rare: Postings
     """X without its common columns."""
 
     @classmethod
     def of(cls, vectors: Sparse, duals: Dense) -> "Linear":
-        frequencies = column_sums(vectors)
-        used = np.flatnonzero(frequencies)
+        columns, vectors = compacted(vectors)
         allowed = max(LEAST_WEIGHTS, vectors.nnz) // max(duals.shape[1], 1)
-        common = np.sort(used[np.argsort(-frequencies[used], kind="stable")[:allowed]])
-        half = duals.astype(np.float16)
-        return cls(
-            half, common, vectors[:, common].T @ half.astype(np.float32), _without(vectors, common)
-        )
+        common = np.zeros(len(columns), np.bool_)
+        common[np.argsort(-column_sums(vectors), kind="stable")[:allowed]] = True
+        half, rare = halved(duals), Postings.of(columns[~common], vectors[:, ~common])
+        return cls(half, columns[common], _weights(vectors[:, common], half), rare)
 
     def scores(self, vectors: Sparse, categories: int) -> Dense:
         """Return a score for each vector and category, with 0 for categories that came later."""
-        width = max(vectors.shape[1], self.rare.shape[1])
-        vectors = widened(vectors, width)
-        scores = vectors[:, self.common] @ self.weights
-        scores += sparse_product((widened(self.rare, width) @ vectors.T).T.tocsr(), self.duals)
+        columns, vectors = compacted(vectors)
+        common, places = self._find(columns)
+        scores = vectors[:, common] @ self.weights[places]
+        scores += sparse_product(vectors @ self.rare.transposed(columns), self.duals)
         return padded(scores, categories)
 
     def plus(self, vectors: Sparse, duals: Dense) -> "Linear":
         """Return the model with more documents, which may have more columns and categories."""
-        width, categories = max(vectors.shape[1], self.rare.shape[1]), duals.shape[1]
-        vectors, half = widened(vectors, width), duals.astype(np.float16)
+        columns, vectors = compacted(vectors)
+        (common, places), half = self._find(columns), halved(duals)
+        weights = padded(self.weights, duals.shape[1])
+        weights[places] += _weights(vectors[:, common], half)
         return replace(
             self,
-            duals=np.concatenate([padded(self.duals, categories), half]),
-            weights=padded(self.weights, categories)
-            + vectors[:, self.common].T @ half.astype(np.float32),
-            rare=one_below_another([self.rare, _without(vectors, self.common)], width),
+            duals=np.concatenate([padded(self.duals, duals.shape[1]), half]),
+            weights=weights,
+            rare=self.rare.above(Postings.of(columns[~common], vectors[:, ~common])),
         )
 
     def minus(self, gone: Mask, vectors: Sparse) -> "Linear":
         """Return the model without the documents that are gone, whose vectors are given."""
-        weights = self.weights - vectors[:, self.common].T @ self.duals[gone].astype(np.float32)
-        return replace(self, duals=self.duals[~gone], weights=weights, rare=self.rare[~gone])
+        columns, vectors = compacted(vectors)
+        (common, places), weights = self._find(columns), self.weights.copy()
+        weights[places] -= _weights(vectors[:, common], self.duals[gone])
+        rare = self.rare.only_rows(~gone)
+        return replace(self, duals=self.duals[~gone], weights=weights, rare=rare)
 
     def only(self, kept_columns: Mask) -> "Linear":
         kept = kept_columns[self.common]
         return replace(
             self,
-            common=(np.cumsum(kept_columns) - 1)[self.common[kept]],
+            common=(np.cumsum(kept_columns, dtype=np.int32) - 1)[self.common[kept]],
             weights=self.weights[kept],
-            rare=self.rare[:, kept_columns[: self.rare.shape[1]]],
+            rare=self.rare.only_columns(kept_columns),
         )
 
+    def _find(self, columns: NDArray[np.int32]) -> tuple[Mask, Positions]:
+        """Return which of the columns are common, and the rows of their weights."""
+        places = np.searchsorted(self.common, columns)
+        common = np.searchsorted(self.common, columns, side="right") > places
+        return common, places[common]
 
-def _without(vectors: Sparse, columns: Positions) -> Sparse:
-    others = ~np.isin(vectors.indices, columns, kind="table")
-    rest = sparse.csr_array(with_values(vectors, vectors.data * others), copy=True)
-    rest.eliminate_zeros()
-    return rest
+
+def _weights(vectors: Sparse, duals: Half) -> Dense:
+    """Return X' A, without a whole copy of A in single precision."""
+    weights = np.empty((vectors.shape[1], duals.shape[1]), np.float32)
+    for start in range(0, duals.shape[1], _CATEGORIES_AT_A_TIME):
+        some = slice(start, start + _CATEGORIES_AT_A_TIME)
+        weights[:, some] = vectors.T @ duals[:, some].astype(np.float32)
+    return weights

@@ -11,7 +11,7 @@ from sorterd.model.classifiers.blend.vectors import FieldSpace
 from sorterd.model.classifiers.blend.weights import Weights
 from sorterd.model.classifiers.blend.window import Cholesky, Window
 from sorterd.model.features.rows import Rows
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, halved, padded
 from sorterd.model.validation.chronology import Chronology
 
 WINDOW = 1536
@@ -43,25 +43,26 @@ class Regression:
 
     def __init__(self, space: FieldSpace, weights: Weights) -> None:
         self.space = space
-        self._weights = weights
+        self.weights = weights
 
     def fit(self, rows: Rows, past: Chronology) -> OutOfFold:
         self._rows, self._categories = rows, rows.categories
         older, recent = past.order[:-WINDOW], past.order[-WINDOW:]
-        self._older_versions, earlier = rows.label_versions[older], self.vectors(rows.at(older))
-        self._window = Window.of(rows.label_versions[recent], self.vectors(rows.at(recent)))
-        cholesky = Cholesky(self._window.products, self._weights)
+        self._older_versions, earlier = rows.label_versions[older], self.vectors(rows, older)
+        self._window = Window.of(rows.label_versions[recent], self.vectors(rows, recent))
+        cholesky = Cholesky(self._window.products, self.weights)
         duals = np.zeros((0, len(self._categories)), np.float32)
         if len(older):
-            penalty = np.full(len(older), self._weights.older_penalty, np.float32)
+            penalty = np.full(len(older), self.weights.older_penalty, np.float32)
             ridge = Ridge(earlier, self._window.vectors, penalty, rows.labels[older])
             duals = ridge.solve_alone()
-        self._set_older(Linear.of(earlier, duals))
+        self._explain_by(Linear.of(earlier, duals))
         # Until here, the older documents' coefficients owe nothing to the window's labels.
         out_of_fold = self._out_of_fold(cholesky, past)
         if len(older):
             duals = ridge.solve_beside(cholesky.solve, rows.labels[recent].astype(np.float32))
-            self._set_older(Linear.of(earlier, duals))
+            del ridge  # It holds a copy of the vectors.
+        self._set_older(Linear.of(earlier, duals))
         self._set_recent(cholesky.solve(self._residuals()))
         return out_of_fold
 
@@ -76,13 +77,14 @@ class Regression:
         new = np.flatnonzero(rows.labelled & ~np.isin(rows.label_versions, learned))
         self._window = self._window.at(np.flatnonzero(kept))
         if gone.any():
-            withdrawn = before.at(before.find(self._older_versions[gone]))
+            withdrawn = self.vectors(before, before.find(self._older_versions[gone]))
             self._older_versions = self._older_versions[~gone]
-            self._set_older(self._older.minus(gone, self.vectors(withdrawn)))
+            self._set_older(self._older.minus(gone, withdrawn))
         if len(new) or gone.any() or not kept.all():
             new = new[rows.order_by_date(new)]
             for start in range(0, max(len(new), 1), _SLACK):
-                self._admit(new[start : start + _SLACK])
+                duals = self._admit(new[start : start + _SLACK])
+            self._set_recent(duals)
 
     def drop_terms(self, kept_terms: Mask, rows: Rows) -> None:
         kept, window = self.space.columns_of(kept_terms), self._window
@@ -95,13 +97,13 @@ class Regression:
         """Return the positions of the window's rows, oldest first."""
         return self._rows.find(self._window.label_versions)
 
-    def vectors(self, rows: Rows) -> Sparse:
-        return self.space.vectors(rows, self._weights.fields)
+    def vectors(self, rows: Rows, positions: Positions | None = None) -> Sparse:
+        return self.space.vectors(rows, self.weights.fields, positions)
 
     def scores(self, vectors: Sparse) -> Dense:
         categories = len(self._categories)
         scores = self._older.scores(vectors, categories) + self._recent.scores(vectors, categories)
-        return scores[:, self._columns] * self._weights.size_correction(self._rows.sizes)
+        return scores[:, self._columns] * self.weights.size_correction(self._rows.sizes)
 
     @property
     def _columns(self) -> list[int]:
@@ -110,13 +112,16 @@ class Regression:
         return [column[category] for category in self._rows.categories]
 
     def _set_older(self, older: Linear) -> None:
-        explained = older.scores(self._window.vectors, len(self._categories))
         self._older = older
-        self._window = replace(self._window, explained=explained.astype(np.float16))
+        self._explain_by(older)
+
+    def _explain_by(self, older: Linear) -> None:
+        explained = older.scores(self._window.vectors, len(self._categories))
+        self._window = replace(self._window, explained=halved(explained))
 
     def _set_recent(self, duals: Dense) -> None:
         """Make the window's share of W, for a document that comes next."""
-        weights = self._weights.time_kernel(len(self._window) + 1)[:0:-1, None]
+        weights = self.weights.time_kernel(len(self._window) + 1)[:0:-1, None]
         self._recent = Linear.of(self._window.vectors, weights * duals)
 
     def _residuals(self) -> Dense:
@@ -125,22 +130,22 @@ class Regression:
         targets[:, self._columns] += self._rows.labels[self.newest]
         return targets
 
-    def _admit(self, new: Positions) -> None:
-        """Solve the window with these rows in it, and move the oldest out once it overflows."""
-        rows, vectors = self._rows, self.vectors(self._rows.at(new))
+    def _admit(self, new: Positions) -> Dense:
+        """Return the window's duals with these rows in it. The oldest leave once it overflows."""
+        rows, vectors = self._rows, self.vectors(self._rows, new)
         explained = self._older.scores(vectors, len(self._categories))
         window = self._window.plus(rows.label_versions[new], vectors, explained)
-        if self._weights.recency.any():
+        if self.weights.recency.any():
             window = window.at(rows.order_by_date(rows.find(window.label_versions)))
         self._window = window
-        duals = Cholesky(window.products, self._weights).solve(self._residuals())
+        duals = Cholesky(window.products, self.weights).solve(self._residuals())
         if len(window) >= WINDOW + _SLACK:
             count = len(window) - WINDOW
             leaving, duals = np.split(duals, [count])
             self._older_versions = np.append(self._older_versions, window.label_versions[:count])
             self._window = window.at(np.arange(count, len(window)))
             self._set_older(self._older.plus(window.vectors[:count], leaving))
-        self._set_recent(duals)
+        return duals
 
     def _out_of_fold(self, cholesky: Cholesky, past: Chronology) -> OutOfFold:
         targets, in_time_order = self._residuals(), past.supports_time_order
@@ -152,6 +157,6 @@ class Regression:
         labels = self._rows.labels[self.newest].astype(np.float32)
         sizes = (self._rows.sizes - (~visible).astype(np.float32) @ labels).astype(np.float32)
         # With its own folder one short, the correction would give a left-out document away.
-        correction = self._weights.size_correction(sizes if in_time_order else self._rows.sizes)
+        correction = self.weights.size_correction(sizes if in_time_order else self._rows.sizes)
         scores = (labels - targets + predicted) * correction * (sizes > 0)
         return OutOfFold(self.newest, scores, visible, sizes)

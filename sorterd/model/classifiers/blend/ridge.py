@@ -6,7 +6,15 @@ from math import isqrt
 
 import numpy as np
 
-from sorterd.model.matrices import Dense, Mask, Sparse, column_sums, ratio, squared_lengths
+from sorterd.model.matrices import (
+    Dense,
+    Mask,
+    Sparse,
+    column_sums,
+    compacted,
+    squared_lengths,
+    unit_rows,
+)
 from sorterd.system.workers import cores
 
 _TOLERANCE = 0.06
@@ -15,52 +23,62 @@ _CATEGORIES_AT_A_TIME = 32
 _ROWS_AT_A_TIME = 4096
 _MOST_COMMON_COLUMNS = 1280
 _MOST_THREADS = 4
+# A direction this much shorter than the longest, in squared length, is single-precision rounding.
+_DEPENDENT = 1e-5
 
 Operator = Callable[[Dense], Dense]
 
 
 class Ridge:
-    """Solves (X X' + diag(penalty)) A = Y by preconditioned conjugate gradients."""
+    """Solves (X X' + diag(penalty)) A = Y by preconditioned block conjugate gradients."""
 
     def __init__(self, older: Sparse, recent: Sparse, penalty: Dense, labels: Mask) -> None:
         shared = np.flatnonzero(column_sums(older) > 1)
-        self._older, self._recent = older[:, shared], recent[:, shared]
+        self._older = older[:, shared]
+        self._in_recent, self._recent = compacted(recent[:, shared])
         # A term of one document only adds to that document's own diagonal entry.
         self._penalty = (penalty + squared_lengths(older) - squared_lengths(self._older))[:, None]
         self._preconditioner = _Preconditioner(self._older, self._penalty[:, 0])
+        self._heavy_in_recent = recent[:, shared[self._preconditioner.columns]]
         self._labels = labels
         self.duals: Dense = np.zeros(labels.shape, np.float32)
 
     def solve_alone(self) -> Dense:
-        """Solve as if the recent documents had not come yet."""
-        nothing = np.zeros((self._older.shape[1], 1), np.float32)
-        return self._solve(lambda weights: weights, nothing, self._preconditioner.less(0))
+        """Solve as if the recent documents had not come yet. It comes before `solve_beside`."""
+        return self._solve(self._preconditioner.less(0))
 
     def solve_beside(self, solve_recent: Operator, targets: Dense) -> Dense:
         """Solve jointly with the recent documents R, which are eliminated. The Schur complement is
 
         X (I - R' K^-1 R) X' + diag(penalty), and the right-hand side is Y - X R' K^-1 Y_R.
         """
-        recent = self._recent
-        heavy = recent[:, self._preconditioner.columns].toarray()
-        return self._solve(
-            lambda weights: weights - recent.T @ solve_recent(recent @ weights),
-            recent.T @ solve_recent(targets),
-            self._preconditioner.less(heavy.T @ solve_recent(heavy)),
-        )
+        heavy = self._heavy_in_recent.toarray()
+        precondition = self._preconditioner.less(heavy.T @ solve_recent(heavy))
+        return self._solve(precondition, solve_recent, targets)
 
-    def _solve(self, unexplained: Operator, explained: Dense, precondition: Operator) -> Dense:
-        older, categories = self._older, self.duals.shape[1]
-        explained = np.broadcast_to(explained, (len(explained), categories))
+    def _solve(
+        self,
+        precondition: Operator,
+        solve_recent: Operator | None = None,
+        recent_targets: Dense | None = None,
+    ) -> Dense:
+        older, recent, categories = self._older, self._recent, self.duals.shape[1]
 
-        def times(duals: Dense) -> Dense:
-            product: Dense = older @ unexplained(older.T @ duals) + self._penalty * duals
+        def fitted(duals: Dense, targets: Dense | float = 0) -> Dense:
+            """Return X W + penalty A, once the recent documents have been solved for `targets`."""
+            weights = older.T @ duals
+            if solve_recent:
+                left_over = targets - recent @ weights[self._in_recent]
+                weights[self._in_recent] += recent.T @ solve_recent(left_over)
+            product: Dense = older @ weights + self._penalty * duals
             return product
 
         def solve(some: slice) -> None:
-            targets = self._labels[:, some] - older @ explained[:, some]
-            guess = self.duals[:, some].copy()
-            self.duals[:, some] = _conjugate_gradients(times, precondition, targets, guess)
+            residual = self._labels[:, some].astype(np.float32)
+            enough = np.float32(_TOLERANCE**2) * squared_lengths(residual.T).clip(1)
+            if recent_targets is not None:
+                residual -= fitted(self.duals[:, some], recent_targets[:, some])
+            self.duals[:, some] += _conjugate_gradients(fitted, precondition, residual, enough)
 
         # The same blocks whatever the number of cores, so that the results are the same too.
         size = min(_CATEGORIES_AT_A_TIME, -(-categories // 2))
@@ -104,20 +122,25 @@ class _Preconditioner:
 
 
 def _conjugate_gradients(
-    times: Operator, precondition: Operator, targets: Dense, guess: Dense
+    times: Operator, precondition: Operator, residual: Dense, enough: Dense
 ) -> Dense:
-    """Solve every column at once, so that each step is one pass over the matrix."""
-    residual = targets - times(guess) if guess.any() else targets.copy()
-    direction, before = np.zeros_like(guess), np.zeros(guess.shape[1], np.float32)
-    enough = _TOLERANCE**2 * np.maximum(squared_lengths(targets.T), 1)
+    """Return a solution that leaves each column a squared residual of `enough` at most.
+
+    Each step is one pass over the matrix, and every column moves along the directions of all, which
+    takes a third fewer steps (O'Leary's block method). The pseudo-inverse drops dependent ones.
+    """
+    solution = np.zeros_like(residual)
+    directions = images = residual[:, :0]
+    inverse = np.zeros((0, 0), np.float32)
     for _ in range(_MOST_STEPS):
         if (squared_lengths(residual.T) <= enough).all():
             break
         preconditioned = precondition(residual)
-        left = np.einsum("ij,ij->j", residual, preconditioned)
-        direction, before = preconditioned + ratio(left, before) * direction, left
-        image = times(direction)
-        step = ratio(left, np.einsum("ij,ij->j", direction, image))
-        guess += step * direction
-        residual -= step * image
-    return guess
+        directions = preconditioned - directions @ (inverse @ (images.T @ preconditioned))
+        directions = unit_rows(directions.T).T
+        images = times(directions)
+        inverse = np.linalg.pinv(directions.T @ images, _DEPENDENT, hermitian=True)
+        steps = inverse @ (directions.T @ residual)
+        solution += directions @ steps
+        residual = residual - images @ steps
+    return solution

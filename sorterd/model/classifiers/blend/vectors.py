@@ -7,7 +7,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sorterd.model.features.rows import Rows
-from sorterd.model.matrices import Dense, Half, Mask, Sparse, column_sums, ratio, with_values
+from sorterd.model.matrices import (
+    Dense,
+    Half,
+    Mask,
+    Positions,
+    Sparse,
+    column_sums,
+    ratio,
+    with_values,
+)
 from sorterd.model.text.fields import Field
 
 # Full inverse document frequency lets rare words drown the rest of a short message.
@@ -36,17 +45,20 @@ class FieldSpace:
         idf = (_LEAST_IDF + np.log((len(rows) + 1) / (frequencies + 1))) ** _IDF_POWER
         return cls(idf.astype(np.float16), rows.embeddings.sum(axis=0) / np.float32(len(rows) + 1))
 
-    def vectors(self, rows: Rows, weights: NDArray[np.float64]) -> Sparse:
+    def vectors(
+        self, rows: Rows, weights: NDArray[np.float64], positions: Positions | None = None
+    ) -> Sparse:
+        """Return the vectors of the rows at these positions, or else of all."""
         roots = np.sqrt(weights).astype(np.float32)
-        batches = [
-            self._terms(rows.counts[start:stop], rows.fields[start:stop], roots)
-            for start in range(0, max(len(rows), 1), _ROWS_AT_A_TIME)
-            for stop in [start + _ROWS_AT_A_TIME]
-        ]
-        terms = sparse.vstack(batches, format="csr")
+        at = np.arange(len(rows)) if positions is None else positions
+        batches = np.array_split(at, len(at) // _ROWS_AT_A_TIME + 1)
+        terms = sparse.vstack(
+            [self._terms(rows.counts[some], rows.fields[some], roots) for some in batches], "csr"
+        )
         if not len(self.centre):
             return terms
-        embeddings = (rows.embeddings - self.centre) * rows.embeddings.any(axis=1, keepdims=True)
+        embeddings = rows.embeddings[at]
+        embeddings = (embeddings - self.centre) * embeddings.any(axis=1, keepdims=True)
         return sparse.hstack([sparse.csr_array(embeddings * roots[Field.EMBEDDING]), terms], "csr")
 
     def idf_in_body(self, terms: NDArray[np.integer]) -> Dense:

@@ -13,6 +13,7 @@ from sorterd.model.matrices import (
     Mask,
     Positions,
     Sparse,
+    halved,
     inner_products,
     one_below_another,
     padded,
@@ -36,9 +37,7 @@ class Window:
     @classmethod
     def of(cls, label_versions: NDArray[np.int64], vectors: Sparse) -> "Window":
         nothing = np.zeros((len(label_versions), 0), np.float16)
-        return cls(
-            label_versions, vectors, inner_products(vectors, vectors).astype(np.float16), nothing
-        )
+        return cls(label_versions, vectors, halved(inner_products(vectors, vectors)), nothing)
 
     def __len__(self) -> int:
         return len(self.label_versions)
@@ -55,9 +54,9 @@ class Window:
     ) -> "Window":
         """Return a window that has these newer documents too."""
         both = one_below_another([self.vectors, vectors], vectors.shape[1])
-        new = inner_products(vectors, both).astype(np.float16)
+        new = halved(inner_products(vectors, both))
         products = np.block([[self.products, new[:, : len(self)].T], [new]])
-        scores = [padded(self.explained, explained.shape[1]), explained.astype(np.float16)]
+        scores = [padded(self.explained, explained.shape[1]), halved(explained)]
         return Window(
             np.concatenate([self.label_versions, label_versions]), both, products, np.vstack(scores)
         )
