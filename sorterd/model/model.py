@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,10 +10,12 @@ from sorterd.documents import Document
 from sorterd.model.classifiers import make_classifier
 from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
 from sorterd.model.features.embeddings import Embedder
+from sorterd.model.features.folded import Folded
 from sorterd.model.features.known_terms import known_share, novel_terms, recognised
 from sorterd.model.features.rows import Rows, read_archive, read_names, read_rows, rows_of, stack
 from sorterd.model.features.space import Corpus, Features
-from sorterd.model.matrices import Dense, Sparse, column_sums
+from sorterd.model.fitting import Fitting
+from sorterd.model.matrices import Dense, Sparse, column_sums, halved, widened
 from sorterd.model.settings import ModelSettings
 from sorterd.model.text.counting import count_terms
 from sorterd.model.text.fields import Field
@@ -33,10 +34,10 @@ CHEAP_TO_REFIT = 200
 """Up to this many documents, fitting afresh takes a few milliseconds."""
 _FEW_EXAMPLES = 20
 _SMALLEST_PILE = 50
-# Tuning and cross-validation are done again once the labels have grown or shrunk by this factor.
-_STALE_AFTER = 1.5
-# A larger archive leaves that to the next retrain, so that no correction has to wait for it.
+# A larger archive is tuned again only by a retrain, so that no correction has to wait for that.
 _QUICK_TO_TUNE = 5000
+# More rows than this have their coordinates saved, which spares `why` and `similar` the wait.
+_QUICK_TO_FOLD_IN = 5000
 
 
 class Model:
@@ -50,16 +51,8 @@ class Model:
         self._vocabulary = vocabulary
         self._rows = rows
         self._features = features
-        self._coordinates: Dense | None = None
-        self._classifier: Classifier | None = None
-        self._behind = False
-        """Whether the rows or features have changed since the classifier last saw them."""
-        self._labels_fitted = 0
-        """How many of the labelled rows the classifier has taken in."""
-        self._tuning: Any = None
-        self._out_of_fold: list[Prediction] | None = None
-        self._labels_at_tuning = int(rows.labelled.sum())
-        """How many labels there were for the tuning and the out-of-fold predictions."""
+        self._folded = Folded()
+        self._fitting = Fitting(int(rows.labelled.sum()))
         self._folders: frozenset[str] = frozenset()
         self._names: Rows | None = None
         self._learned: list[Rows] = []
@@ -115,27 +108,27 @@ class Model:
     @property
     def coordinates(self) -> Dense:
         """Return each row's place in the LSI."""
-        self._catch_up()
-        if self._coordinates is None:
-            self._coordinates = self._features.coordinates(self._rows.counts)
-        return self._coordinates
+        rows = self.rows
+        self._folded = self._folded.at(rows, np.arange(len(rows)), self._features)
+        return np.asarray(self._folded.coordinates, np.float32)
 
     @property
     def out_of_fold(self) -> list[Prediction]:
         """Return the rankings of documents that were hidden from the classifier, oldest first."""
         self._catch_up()
-        if self._out_of_fold is None:
+        fitting = self._fitting
+        if fitting.out_of_fold is None:
             classifier = self.classifier()
-            self._out_of_fold = classifier.out_of_fold if classifier else []
-        if self._out_of_fold is None:
+            fitting.out_of_fold = classifier.out_of_fold if classifier else []
+        if fitting.out_of_fold is None:
             tested = map(self._cross_validate, folds(self._rows, self._vocabulary))
-            self._out_of_fold = [prediction for fold in tested for prediction in fold]
-        return relabelled(self._out_of_fold, self._rows)
+            fitting.out_of_fold = [prediction for fold in tested for prediction in fold]
+        return relabelled(fitting.out_of_fold, self._rows)
 
     @property
     def is_paperwork(self) -> bool:
         """Return whether most documents are files that were printed from templates."""
-        classifier = self._classifier or self.classifier()
+        classifier = self._fitting.classifier or self.classifier()
         return classifier is not None and classifier.sees_forms and self._rows.are_files
 
     def wants_unlabelled(self, available: int) -> bool:
@@ -167,25 +160,22 @@ class Model:
         if usable and folders != self._folders:
             read_names(sorted(folders), self._vocabulary, grow=True)
             self._rows = stack([self._rows], len(self._vocabulary))
-            self._folders, self._names, self._behind = folders, None, True
+            self._folders, self._names, self._fitting.behind = folders, None, True
 
     def copy(self) -> "Model":
         """Return a model that learns and forgets without changing this one."""
         other = copy.copy(self)
         other._vocabulary = copy.copy(self._vocabulary)
         other._learned, other._forgotten = list(self._learned), set(self._forgotten)
-        other._classifier = copy.copy(self._classifier)
-        other._refit_unless_incremental()
+        other._fitting = self._fitting.copy()
         return other
 
     def reuse_classifier_of(self, earlier: "Model") -> None:
         """Keep what does not depend on the SVD, from a model whose terms have the same columns."""
         earlier._catch_up()
-        self._tuning, self._out_of_fold = earlier._tuning, earlier._out_of_fold
-        self._labels_at_tuning = earlier._labels_at_tuning
-        self._classifier, self._behind = copy.copy(earlier._classifier), True
-        self._refit_unless_incremental()
-        self._drop_stale_tuning()
+        self._fitting = earlier._fitting.copy()
+        self._fitting.behind = True
+        self._fitting.drop_stale_tuning(int(self._rows.labelled.sum()))
 
     def read(
         self,
@@ -232,19 +222,21 @@ class Model:
     def classifier(self) -> Classifier | None:
         """Return the classifier, fitted to every label, or None if there is nothing to fit."""
         self._catch_up()
-        if self._classifier is None or self._behind:
+        if self._fitting.classifier is None or self._fitting.behind:
             self._update_classifier()
-        return self._classifier
+        return self._fitting.classifier
 
     def prepare_to_save(self) -> None:
         """Compute all that would wait for the first question, so that loading is all it takes."""
         self.drop_unused_terms()
-        if lsi := self._features.lsi:
+        if (lsi := self._features.lsi) and lsi.basis.dtype != np.float16:
             self._features = replace(self._features, lsi=lsi.in_half_precision())
-            self._coordinates, self._behind = None, True
-        _ = self.out_of_fold
-        if classifier := self.classifier():
-            classifier.warm_up()
+            self._folded, self._fitting.behind = Folded(), True
+        with meanwhile(self._folded_to_save) as folded:
+            _ = self.out_of_fold
+            if classifier := self.classifier():
+                classifier.warm_up()
+        self._folded = folded.result()
 
     def drop_unused_terms(self) -> None:
         """Leave no trace of the words that only forgotten documents had."""
@@ -255,8 +247,8 @@ class Model:
             used[self._name_rows().counts.indices] = True
         if used.all():
             return
-        self._refit_unless_incremental()
-        classifier = self._classifier and self.classifier()
+        self._fitting.refit_unless_incremental()
+        classifier = self._fitting.classifier and self.classifier()
         self._vocabulary = self._vocabulary.only(used)
         fields = rows.fields[:, used.repeat(len(Field))]
         self._rows = replace(rows, counts=rows.counts[:, used], fields=fields)
@@ -277,23 +269,23 @@ class Model:
     def _update_classifier(self, begun: Classifier | None = None) -> None:
         rows, labelled = self._rows, self._rows.labelled
         if not self.candidates or not self._features.weights.any():
-            self._classifier = None
+            self._fitting.classifier = None
             return
         # A corpus shares the model's rows, and its classifier picks out the labelled ones.
         vectors = self.vectors(rows if self.settings.space == "fields" else rows.only(labelled))
-        if (classifier := self._classifier) is None:
-            classifier = begun or make_classifier(self.settings)
-            classifier.tuning = self._tuning
-            classifier.fit(vectors, rows.labels[labelled])
-            self._tuning = classifier.tuning
-        elif classifier.incremental or self._labels_fitted < labelled.sum():
-            classifier.extend(vectors, rows.labels[labelled], self._labels_fitted)
-        self._classifier, self._behind = classifier, False
-        self._labels_fitted = int(labelled.sum())
+        self._fitting.update(self.settings, vectors, rows.labels[labelled], begun)
+
+    def _folded_to_save(self) -> Folded:
+        positions = np.arange(len(self._rows) if len(self._rows) > _QUICK_TO_FOLD_IN else 0)
+        versions, coordinates = self._folded.at(self._rows, positions, self._features)
+        return Folded(versions, halved(coordinates))
 
     def _name_rows(self) -> Rows:
-        if self._names is None:
-            self._names = read_names(self.candidates, self._vocabulary)
+        """Return the candidates' names. Those of `set_folders` have all their terms for good."""
+        names, candidates = self._names, self.candidates
+        if names is None or names.categories != candidates:
+            names = read_names(candidates, self._vocabulary)
+        self._names = replace(names, counts=widened(names.counts, len(self._vocabulary)))
         return self._names
 
     def _cross_validate(self, fold: Fold) -> list[Prediction]:
@@ -311,45 +303,25 @@ class Model:
         before = len(self._rows)
         merged = stack([self._rows, *self._learned], len(self._vocabulary))
         kept = merged.last_occurrences() & ~np.isin(merged.ids, list(self._forgotten))
+        fitting = self._fitting
         if self._rows.labelled[~kept[:before]].any():
-            self._refit_unless_incremental()
+            fitting.refit_unless_incremental()
         self._rows, first_new = merged.only(kept), int(kept[:before].sum())
-        self._learned, self._forgotten, self._behind = [], set(), True
-        self._names = None
+        self._learned, self._forgotten, fitting.behind = [], set(), True
+        if not self._folders.issuperset(self._rows.categories):
+            self._names = None
         if len(self._rows) <= _QUICK_TO_TUNE or self._outgrown():
-            self._drop_stale_tuning()
+            fitting.drop_stale_tuning(int(self._rows.labelled.sum()))
         if len(self._rows) >= 2 * len(self._features.seen):
-            self._out_of_fold = None
+            fitting.out_of_fold = None
         if self._outgrown():
             self._features = Features.fit(self.settings, self._rows)
-            self._coordinates = self._classifier = None
-        else:
-            self._admit_new_topics(first_new)
-            if self._coordinates is not None:
-                folded = self._features.coordinates(self._rows.counts[first_new:])
-                self._coordinates = np.vstack([self._coordinates[kept[:before]], folded])
-
-    def _refit_unless_incremental(self) -> None:
-        if self._classifier and not self._classifier.incremental:
-            self._classifier = None
-
-    def _drop_stale_tuning(self) -> None:
-        labels = int(self._rows.labelled.sum())
-        if (
-            not self._labels_at_tuning / _STALE_AFTER
-            < labels
-            < self._labels_at_tuning * _STALE_AFTER
-        ):
-            self._tuning = self._out_of_fold = self._classifier = None
-            self._labels_at_tuning = labels
+            self._folded, fitting.classifier = Folded(), None
+        elif len(columns := novel_terms(self._rows, first_new, self._features)):
+            self._features = self._features.admitting(columns, self._rows)
+            fitting.refit_unless_incremental()
 
     def _outgrown(self) -> bool:
         """Return whether to fit afresh. Doing so at each doubling costs a constant a document."""
         fitted_on = len(self._features.seen)
         return len(self._rows) <= CHEAP_TO_REFIT or len(self._rows) >= 2 * fitted_on
-
-    def _admit_new_topics(self, first_new: int) -> None:
-        """Admit the words of a new folder, or of a labelled document with few known ones."""
-        if len(columns := novel_terms(self._rows, first_new, self._features)):
-            self._features = self._features.admitting(columns, self._rows)
-            self._refit_unless_incremental()

@@ -33,7 +33,7 @@ class Ranking(NamedTuple):
     @property
     def choice(self) -> str | None:
         """Return the first choice, or None if no category scored above zero."""
-        return next((category for category, score in self.scores if score > 0), None)
+        return self.scores[0][0] if self.scores and self.scores[0][1] > 0 else None
 
 
 class Prediction(NamedTuple):

@@ -62,9 +62,7 @@ class Lsi:
         return cls(np.ascontiguousarray(basis[kept].T), values[kept])
 
     def in_half_precision(self) -> "Lsi":
-        if self.basis.dtype == np.float16:
-            return self
-        return Lsi(halved(np.asarray(self.basis, np.float32)), self.singular_values)
+        return Lsi(halved(self.basis), self.singular_values)
 
     def fold_in(self, documents: Sparse) -> Dense:
         """Return d' U for each document, which is the survey's d^ = d' U S^-1 scaled by S."""

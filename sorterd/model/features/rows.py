@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sorterd.documents import Document
 from sorterd.model.features.embeddings import Embedder
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, one_below_another
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, marked, one_below_another
 from sorterd.model.settings import ModelSettings
 from sorterd.model.text.counting import count_terms
 from sorterd.model.text.fields import Field
@@ -55,11 +55,15 @@ class Rows:
     @cached_property
     def sizes(self) -> Positions:
         """Return how many documents each category has."""
-        return np.asarray(np.count_nonzero(self.labels, axis=0))
+        return np.bincount(marked(self.labels)[1], minlength=self.labels.shape[1])
 
     @cached_property
     def labelled(self) -> Mask:
         return np.asarray(self.labels.any(axis=1))
+
+    @cached_property
+    def with_several_labels(self) -> Mask:
+        return np.bincount(marked(self.labels)[0], minlength=len(self)) > 1
 
     def last_occurrences(self) -> Mask:
         """Mark the last row of each id, which replaces any earlier one."""

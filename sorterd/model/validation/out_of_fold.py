@@ -13,7 +13,7 @@ from scipy import sparse
 
 from sorterd.model.classifiers.base import Opinion
 from sorterd.model.features.rows import Rows
-from sorterd.model.matrices import Mask, Positions, largest
+from sorterd.model.matrices import Mask, Positions, largest, marked
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import chronology
 from sorterd.model.verdicts import Prediction, Ranking, Signals
@@ -63,9 +63,10 @@ def relabelled(made: Sequence[Prediction], rows: Rows) -> list[Prediction]:
     A folder that has been renamed or merged goes by the name that most of its documents now have.
     """
     now: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
-    tested = np.flatnonzero(np.isin(rows.ids, [each.item for each in made]))
-    for row, column in np.argwhere(rows.labels[tested]).tolist():
-        now[int(rows.ids[tested[row]])] += (rows.categories[column],)
+    tested = np.flatnonzero(np.isin(rows.ids, [each.item for each in made], assume_unique=True))
+    places, columns = marked(rows.labels[tested])
+    for item, column in zip(rows.ids[tested[places]].tolist(), columns.tolist(), strict=True):
+        now[item] += (rows.categories[column],)
     changes = Counter(
         (old, new)
         for each in made
@@ -80,7 +81,9 @@ def relabelled(made: Sequence[Prediction], rows: Rows) -> list[Prediction]:
         return ranking._replace(scores=scores)
 
     return [
-        each._replace(labels=labels, ranking=follow(each.ranking) if renamed else each.ranking)
+        each._replace(labels=labels, ranking=follow(each.ranking))
+        if renamed or labels != each.labels
+        else each
         for each in made
         if (labels := now[each.item])
     ]
@@ -119,7 +122,7 @@ def _rivalry(archive: Rows, categories: Sequence[str], columns: Positions) -> ND
     its documents whose main label it is, and that are not in the first choice too. A document's
     main label is the one that most often stands alone.
     """
-    several = archive.labels[archive.labels.sum(axis=1) > 1]
+    several = archive.labels[archive.with_several_labels]
     if not len(several):
         return np.asarray(columns != columns[:, :1])
     alone = archive.sizes - several.sum(axis=0)

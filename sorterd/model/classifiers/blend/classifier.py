@@ -19,6 +19,7 @@ from sorterd.model.classifiers.blend.topics import Topics, weight_of_means
 from sorterd.model.classifiers.blend.tuning import tune, weigh_neighbours, weigh_templates
 from sorterd.model.classifiers.blend.vectors import FieldSpace
 from sorterd.model.classifiers.blend.weights import Weights
+from sorterd.model.features.folded import Folded
 from sorterd.model.features.rows import Rows
 from sorterd.model.features.space import Corpus
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
@@ -54,8 +55,8 @@ class Blend(Classifier):
     _begun: tuple[OutOfFold, Chronology] | None = None
     """What `begin` leaves for `fit`."""
     _profiles: list[Profile]
-    _coordinates: dict[int, Dense]
-    """The window's rows in the LSI, by version. They hold for as long as the features do."""
+    _folded: Folded
+    """The window's rows in the LSI."""
 
     def begin(self, rows: Rows, vocabulary: Vocabulary) -> None:
         past, space = chronology(rows, vocabulary), FieldSpace.fit(rows)
@@ -67,14 +68,14 @@ class Blend(Classifier):
             self.begin(vectors.rows, vectors.vocabulary)
         linear, past = vars(self).pop("_begun")
         was_tuned, self.tuning = self.tuning is not None, self._regression.weights
-        self._profiles, self._coordinates, self.out_of_fold = [], {}, []
+        self._profiles, self._folded, self.out_of_fold = [], Folded(), []
         self._use(vectors)
         if len(linear.positions):
             self._predict_out_of_fold(linear, past, weigh=not was_tuned)
 
     def extend(self, vectors: Corpus, labels: Labels, known: int) -> None:
         if vectors.features is not self._features:
-            self._coordinates = {}
+            self._folded = Folded()
         self._regression = copy.copy(self._regression)
         self._regression.follow(vectors.rows)
         self._use(vectors)
@@ -103,7 +104,7 @@ class Blend(Classifier):
 
     def warm_up(self) -> None:
         _ = self._names, self._uses_lsi and self._topics, self._uses_templates and self._templates
-        self._coordinates = {}
+        self._folded = Folded()
         if not self._uses_lsi:
             vars(self).pop("_topics", None)
 
@@ -181,12 +182,8 @@ class Blend(Classifier):
             vars(self).pop(cache, None)
 
     def _coordinates_of(self, positions: Positions) -> Dense:
-        versions, known = self._rows.versions[positions].tolist(), self._coordinates
-        new = positions[[version not in known for version in versions]]
-        folded = self._features.coordinates(self._rows.counts[new])
-        known = known | dict(zip(self._rows.versions[new].tolist(), folded, strict=True))
-        self._coordinates = {version: known[version] for version in versions}
-        return np.stack([known[version] for version in versions]) if versions else folded
+        self._folded = self._folded.at(self._rows, positions, self._features)
+        return np.asarray(self._folded.coordinates, np.float32)
 
     def _with_templates(self, parts: _Parts, rows: Rows) -> Opinion:
         """Blend the parts with the templates' scores, and check the best folders' marks.

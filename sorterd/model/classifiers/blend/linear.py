@@ -12,7 +12,6 @@ from sorterd.model.matrices import (
     Mask,
     Positions,
     Sparse,
-    column_sums,
     compacted,
     halved,
     padded,
@@ -22,7 +21,7 @@ from sorterd.model.matrices import (
 LEAST_WEIGHTS = 2**18
 """A model may always keep this many weights, and otherwise one for each entry of its vectors."""
 
-_CATEGORIES_AT_A_TIME = 128
+_ROWS_AT_A_TIME = 16384
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,12 @@ class Linear:
 
     @classmethod
     def of(cls, vectors: Sparse, duals: Dense) -> "Linear":
-        columns, vectors = compacted(vectors)
+        columns, by_column = _by_column(vectors)
         allowed = max(LEAST_WEIGHTS, vectors.nnz) // max(duals.shape[1], 1)
         common = np.zeros(len(columns), np.bool_)
-        common[np.argsort(-column_sums(vectors), kind="stable")[:allowed]] = True
-        half, rare = halved(duals), Postings.of(columns[~common], vectors[:, ~common])
-        return cls(half, columns[common], _weights(vectors[:, common], half), rare)
+        common[np.argsort(-np.diff(by_column.indptr), kind="stable")[:allowed]] = True
+        half, rare = halved(duals), Postings.of(columns[~common], by_column[~common])
+        return cls(half, columns[common], _weights(by_column[common], half), rare)
 
     def scores(self, vectors: Sparse, categories: int) -> Dense:
         """Return a score for each vector and category, with 0 for categories that came later."""
@@ -60,22 +59,22 @@ class Linear:
 
     def plus(self, vectors: Sparse, duals: Dense) -> "Linear":
         """Return the model with more documents, which may have more columns and categories."""
-        columns, vectors = compacted(vectors)
+        columns, by_column = _by_column(vectors)
         (common, places), half = self._find(columns), halved(duals)
         weights = padded(self.weights, duals.shape[1])
-        weights[places] += _weights(vectors[:, common], half)
+        weights[places] += _weights(by_column[common], half)
         return replace(
             self,
             duals=np.concatenate([padded(self.duals, duals.shape[1]), half]),
             weights=weights,
-            rare=self.rare.above(Postings.of(columns[~common], vectors[:, ~common])),
+            rare=self.rare.above(Postings.of(columns[~common], by_column[~common])),
         )
 
     def minus(self, gone: Mask, vectors: Sparse) -> "Linear":
         """Return the model without the documents that are gone, whose vectors are given."""
-        columns, vectors = compacted(vectors)
+        columns, by_column = _by_column(vectors)
         (common, places), weights = self._find(columns), self.weights.copy()
-        weights[places] -= _weights(vectors[:, common], self.duals[gone])
+        weights[places] -= _weights(by_column[common], self.duals[gone])
         rare = self.rare.only_rows(~gone)
         return replace(self, duals=self.duals[~gone], weights=weights, rare=rare)
 
@@ -95,10 +94,16 @@ class Linear:
         return common, places[common]
 
 
-def _weights(vectors: Sparse, duals: Half) -> Dense:
+def _by_column(vectors: Sparse) -> tuple[NDArray[np.int32], Sparse]:
+    """Return the columns that have entries, and X' with a row for each of them."""
+    columns, vectors = compacted(vectors)
+    return columns, vectors.T.tocsr()
+
+
+def _weights(by_column: Sparse, duals: Half) -> Dense:
     """Return X' A, without a whole copy of A in single precision."""
-    weights = np.empty((vectors.shape[1], duals.shape[1]), np.float32)
-    for start in range(0, duals.shape[1], _CATEGORIES_AT_A_TIME):
-        some = slice(start, start + _CATEGORIES_AT_A_TIME)
-        weights[:, some] = vectors.T @ duals[:, some].astype(np.float32)
+    weights = np.zeros((by_column.shape[0], duals.shape[1]), np.float32)
+    for start in range(0, len(duals), _ROWS_AT_A_TIME):
+        some = slice(start, start + _ROWS_AT_A_TIME)
+        weights += by_column[:, some] @ duals[some].astype(np.float32)
     return weights

@@ -18,9 +18,9 @@ class Postings(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, columns: NDArray[np.int32], matrix: Sparse) -> "Postings":
-        """Index a matrix whose columns stand for these, which are sorted."""
-        by_column, height = matrix.tocsc(), matrix.shape[0]
+    def of(cls, columns: NDArray[np.int32], by_column: Sparse) -> "Postings":
+        """Index a matrix that is given transposed, with a row for each of these sorted columns."""
+        height = by_column.shape[1]
         return cls(
             columns.repeat(np.diff(by_column.indptr)),
             by_column.indices.astype(np.min_scalar_type(height)),

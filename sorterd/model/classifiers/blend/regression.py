@@ -11,7 +11,7 @@ from sorterd.model.classifiers.blend.vectors import FieldSpace
 from sorterd.model.classifiers.blend.weights import Weights
 from sorterd.model.classifiers.blend.window import Cholesky, Window
 from sorterd.model.features.rows import Rows
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, halved, padded
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse, halved, marked, padded
 from sorterd.model.validation.chronology import Chronology
 
 WINDOW = 1536
@@ -71,10 +71,10 @@ class Regression:
         before, self._rows = self._rows, rows
         self._categories = tuple(dict.fromkeys((*self._categories, *rows.categories)))
         current = rows.label_versions[rows.labelled]
-        gone = ~np.isin(self._older_versions, current)
-        kept = np.isin(self._window.label_versions, current)
         learned = np.concatenate([self._older_versions, self._window.label_versions])
-        new = np.flatnonzero(rows.labelled & ~np.isin(rows.label_versions, learned))
+        gone = ~np.isin(self._older_versions, current, assume_unique=True)
+        kept = np.isin(self._window.label_versions, current, assume_unique=True)
+        new = np.flatnonzero(rows.labelled)[~np.isin(current, learned, assume_unique=True)]
         self._window = self._window.at(np.flatnonzero(kept))
         if gone.any():
             withdrawn = self.vectors(before, before.find(self._older_versions[gone]))
@@ -127,7 +127,8 @@ class Regression:
     def _residuals(self) -> Dense:
         """Return the window's labels, less what the older documents predict."""
         targets = -padded(self._window.explained, len(self._categories)).astype(np.float32)
-        targets[:, self._columns] += self._rows.labels[self.newest]
+        rows, columns = marked(self._rows.labels[self.newest])
+        targets[rows, np.array(self._columns, np.intp)[columns]] += 1
         return targets
 
     def _admit(self, new: Positions) -> Dense:

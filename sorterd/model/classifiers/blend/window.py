@@ -21,6 +21,7 @@ from sorterd.model.matrices import (
 
 # When a document is ranked, the user has filed nothing of the last few arrivals yet.
 ARRIVING_TOGETHER = 25
+_ROWS_AT_A_TIME = 128
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,11 @@ class Cholesky:
         from scipy import linalg  # Slow to import, and ranking does not need it.
 
         self._linalg: Any = linalg
-        kernel = products * toeplitz(weights.time_kernel(len(products)))
+        in_time = toeplitz(weights.time_kernel(len(products)))
+        kernel = np.zeros(products.shape, np.float32)
+        for start in range(0, len(kernel), _ROWS_AT_A_TIME):
+            upper = np.s_[start : start + _ROWS_AT_A_TIME, start:]  # LAPACK reads no more.
+            np.multiply(products[upper], in_time[upper], out=kernel[upper])
         kernel.flat[:: len(kernel) + 1] += weights.recent_penalty
         self.lower: Dense = linalg.cholesky(kernel.T, True, overwrite_a=True, check_finite=False)
 
