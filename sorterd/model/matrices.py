@@ -18,6 +18,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 _ENTRIES_AT_A_TIME = 1 << 22
 # How many dense multiply-adds cost as much as one sparse one.
 _DENSE_ADVANTAGE = 400
+# How many places of a table cost as much as sorting one number.
+_SORTING_COST = 64
 _HALVED_AT_A_TIME = 1 << 16
 _LEAST_NORMAL_HALF = 2**-14
 # Single precision has the same spacing around this number as half precision has around 0.
@@ -77,12 +79,17 @@ def compacted(matrix: Sparse) -> tuple[NDArray[np.int32], Sparse]:
 
     A matrix may have millions of columns, and scipy's own selection goes through them all.
     """
-    used, places = np.zeros(matrix.shape[1], np.bool_), np.empty(matrix.shape[1], np.int32)
-    used[matrix.indices] = True
-    columns = np.flatnonzero(used).astype(np.int32)
-    places[columns] = np.arange(len(columns))
-    parts = matrix.data, places[matrix.indices], matrix.indptr
-    return columns, sparse.csr_array(parts, shape=(matrix.shape[0], len(columns)))
+    width = matrix.shape[1]
+    if matrix.nnz * _SORTING_COST < width:
+        columns, places = np.unique(matrix.indices, return_inverse=True)
+    else:
+        used, table = np.zeros(width, np.bool_), np.empty(width, np.int32)
+        used[matrix.indices] = True
+        columns = np.flatnonzero(used)
+        table[columns] = np.arange(len(columns))
+        places = table[matrix.indices]
+    parts = matrix.data, places.astype(matrix.indices.dtype, copy=False), matrix.indptr
+    return columns.astype(np.int32), sparse.csr_array(parts, shape=(matrix.shape[0], len(columns)))
 
 
 def sparse_product(left: Sparse, right: Dense | Half) -> Dense:

@@ -9,11 +9,12 @@ import numpy as np
 from sorterd.documents import Document
 from sorterd.model.classifiers import make_classifier
 from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
+from sorterd.model.features.corpus import Corpus
 from sorterd.model.features.embeddings import Embedder
 from sorterd.model.features.folded import Folded
 from sorterd.model.features.known_terms import known_share, novel_terms, recognised
 from sorterd.model.features.rows import Rows, read_archive, read_names, read_rows, rows_of, stack
-from sorterd.model.features.space import Corpus, Features
+from sorterd.model.features.space import Features
 from sorterd.model.fitting import Fitting
 from sorterd.model.matrices import Dense, Sparse, column_sums, halved, widened
 from sorterd.model.settings import ModelSettings
@@ -259,7 +260,7 @@ class Model:
     def vectors(self, rows: Rows) -> Vectors:
         """Return the rows in the space that the classifier works in."""
         if self.settings.space == "fields":
-            return Corpus(rows, self._features, self._vocabulary, self._name_rows())
+            return Corpus(rows, self._features, self._vocabulary, self._name_rows(), self._folded)
         if self.settings.space == "counts":
             return self._features.counts(rows.counts)
         if self.settings.space == "weighted":

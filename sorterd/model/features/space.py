@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,6 @@ from sorterd.model.matrices import (
     unit_rows,
 )
 from sorterd.model.settings import Maintenance, ModelSettings
-from sorterd.model.text.vocabulary import Vocabulary
 
 SMALL_ARCHIVE = 50
 """With fewer documents, a word seen once is evidence, and so is a word that they all share."""
@@ -186,16 +185,6 @@ class Features:
         basis = np.zeros((len(carried), len(lsi.singular_values)), np.float32)
         basis[new] = lsi.basis[old] * ratio(current.weights[new], self.weights[old])[:, None]
         return carried, basis
-
-
-class Corpus(NamedTuple):
-    """Holds rows with all that describes them, for a classifier that makes its own vectors."""
-
-    rows: Rows
-    features: Features
-    vocabulary: Vocabulary
-    names: Rows
-    """A row for the path of each category: those with documents, and then the empty ones."""
 
 
 def _provisional_rows(columns: Positions, rows: Rows, lsi: Lsi) -> Dense:

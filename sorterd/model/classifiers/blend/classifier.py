@@ -19,9 +19,9 @@ from sorterd.model.classifiers.blend.topics import Topics, weight_of_means
 from sorterd.model.classifiers.blend.tuning import tune, weigh_neighbours, weigh_templates
 from sorterd.model.classifiers.blend.vectors import FieldSpace
 from sorterd.model.classifiers.blend.weights import Weights
+from sorterd.model.features.corpus import Corpus
 from sorterd.model.features.folded import Folded
 from sorterd.model.features.rows import Rows
-from sorterd.model.features.space import Corpus
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import Chronology, chronology
@@ -74,8 +74,8 @@ class Blend(Classifier):
             self._predict_out_of_fold(linear, past, weigh=not was_tuned)
 
     def extend(self, vectors: Corpus, labels: Labels, known: int) -> None:
-        if vectors.features is not self._features:
-            self._folded = Folded()
+        if vectors.features is not self._features or not len(self._folded.versions):
+            self._folded = vectors.folded
         self._regression = copy.copy(self._regression)
         self._regression.follow(vectors.rows)
         self._use(vectors)

@@ -70,11 +70,13 @@ class Regression:
         """Take in the rows, whichever of them have come, gone or been relabelled."""
         before, self._rows = self._rows, rows
         self._categories = tuple(dict.fromkeys((*self._categories, *rows.categories)))
-        current = rows.label_versions[rows.labelled]
         learned = np.concatenate([self._older_versions, self._window.label_versions])
-        gone = ~np.isin(self._older_versions, current, assume_unique=True)
-        kept = np.isin(self._window.label_versions, current, assume_unique=True)
-        new = np.flatnonzero(rows.labelled)[~np.isin(current, learned, assume_unique=True)]
+        places = rows.find(learned)
+        present = rows.label_versions[places] == learned
+        gone, kept = ~present[: len(self._older_versions)], present[len(self._older_versions) :]
+        unlearned = rows.labelled.copy()
+        unlearned[places[present]] = False
+        new = np.flatnonzero(unlearned)
         self._window = self._window.at(np.flatnonzero(kept))
         if gone.any():
             withdrawn = self.vectors(before, before.find(self._older_versions[gone]))
