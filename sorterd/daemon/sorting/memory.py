@@ -2,15 +2,35 @@
 
 import ctypes
 import gc
+import mmap
+from pathlib import Path
 
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+_WORTH_GIVING_BACK = 2 << 20
 
 
-def give_back_memory() -> None:
-    """Return freed memory and the mapped pages of models to the operating system."""
-    from sorterd.model.storage import give_back_pages
+class Memory:
+    """Watches the resident size of the process, which any pass may raise, woken or timed."""
 
-    gc.collect()
-    give_back_pages()
-    if _malloc_trim:
-        _malloc_trim(0)
+    def __init__(self) -> None:
+        self._least = 0
+
+    def has_grown(self) -> bool:
+        """Return whether there is enough to give back, which is too much work for every rescan."""
+        resident = _resident_bytes()
+        self._least = min(self._least, resident)
+        return resident - self._least > _WORTH_GIVING_BACK
+
+    def give_back(self) -> None:
+        """Return freed memory and the mapped pages of models to the operating system."""
+        from sorterd.model.storage import give_back_pages
+
+        gc.collect()
+        give_back_pages()
+        if _malloc_trim:
+            _malloc_trim(0)
+        self._least = _resident_bytes()
+
+
+def _resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE

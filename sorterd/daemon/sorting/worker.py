@@ -12,7 +12,7 @@ from sorterd.config.profile import Profile
 from sorterd.console.terminal import count_of
 from sorterd.daemon.notices import Alarms
 from sorterd.daemon.sorting.backoff import Backoff
-from sorterd.daemon.sorting.memory import give_back_memory
+from sorterd.daemon.sorting.memory import Memory
 from sorterd.daemon.sorting.passes import Passes
 from sorterd.errors import ModelError, SorterdError, StoppedError
 from sorterd.journal.pause import paused_since
@@ -57,6 +57,7 @@ class Worker(threading.Thread):
         self._stopping = threading.Event()
         self._backoff = Backoff(profile.settings.rescan_seconds)
         self._refresher = Refresher(profile)
+        self._memory = Memory()
         self._next_rebuild = 0.0
         self._made_progress = True
         self._resting = False
@@ -105,14 +106,13 @@ class Worker(threading.Thread):
             self.wake()
             while True:
                 self._rest_while_held_back()
-                busy = self._woken.is_set()
                 self._woken.clear()
                 self._heartbeat()
                 watch.check()
                 seconds = self._pass(passes)
-                if busy and seconds > _IDLE_SECONDS:
+                if seconds > _IDLE_SECONDS and self._memory.has_grown():
                     if not self._rest(self._woken, _IDLE_SECONDS):
-                        give_back_memory()
+                        self._memory.give_back()
                     seconds -= _IDLE_SECONDS
                 self._rest(self._woken, seconds)
 

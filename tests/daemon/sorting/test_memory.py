@@ -1,6 +1,7 @@
+import mmap
 from pathlib import Path
 
-from sorterd.daemon.sorting.memory import give_back_memory
+from sorterd.daemon.sorting.memory import Memory
 from sorterd.model import storage
 from sorterd.model.model import Model
 from tests.model.topics import archive, first_choices, knn
@@ -17,6 +18,15 @@ def test_a_models_pages_are_given_back_and_return_when_it_is_asked(tmp_path):
     model = storage.load(path)
     assert first_choices(model, "tax") == {"tax"}
     assert resident_kilobytes(path) > 0
-    give_back_memory()
+    Memory().give_back()
     assert resident_kilobytes(path) == 0
     assert first_choices(model, "tax") == {"tax"}
+
+
+def test_memory_is_worth_giving_back_only_once_it_has_grown():
+    memory = Memory()
+    memory.give_back()
+    assert not memory.has_grown()
+    with mmap.mmap(-1, 1 << 24) as pages:
+        pages.write(bytes(1 << 24))
+        assert memory.has_grown()
