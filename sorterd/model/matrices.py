@@ -53,6 +53,13 @@ def widened(matrix: Sparse, width: int) -> Sparse:
     return sparse.csr_array(parts, shape=(matrix.shape[0], width))
 
 
+def first_rows(matrix: Sparse, count: int) -> Sparse:
+    """Return the first rows without a copy, which slicing would make."""
+    end = matrix.indptr[count]
+    parts = matrix.data[:end], matrix.indices[:end], matrix.indptr[: count + 1]
+    return sparse.csr_array(parts, shape=(count, matrix.shape[1]))
+
+
 def padded(matrix: NDArray[Any], width: int) -> NDArray[Any]:
     """Return the matrix with columns of zeros added on the right."""
     return np.pad(matrix, ((0, 0), (0, width - matrix.shape[1])))

@@ -160,7 +160,7 @@ class Model:
         usable = self.settings.space == "fields" and self.vocabulary.language != "auto"
         if usable and folders != self._folders:
             read_names(sorted(folders), self._vocabulary, grow=True)
-            self._rows = stack([self._rows], len(self._vocabulary))
+            self._rows = self._rows.widened(len(self._vocabulary))
             self._folders, self._names, self._fitting.behind = folders, None, True
 
     def copy(self) -> "Model":

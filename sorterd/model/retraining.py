@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _LEAST_HELD_OUT = 3
 _ENOUGH_TO_COMPARE = 10
 _CHEAP_TO_COMPUTE = 2000
 _CHEAP_TO_CLASSIFY_TWICE = 5000
+_CHEAP_TO_COPY = 20_000
 _MOST_REMOVED_SHARE = 0.1
 
 
@@ -40,7 +41,8 @@ class Retrained:
     """Whether it lost to the previous model by more than chance explains."""
 
 
-class _Archive(NamedTuple):
+@dataclass
+class _Archive:
     """Holds what a retrain is to learn, both as documents and as counted rows."""
 
     settings: ModelSettings
@@ -48,6 +50,22 @@ class _Archive(NamedTuple):
     changed: Collection[int]
     vocabulary: Vocabulary
     rows: Rows
+
+    def hold_out(self, previous: Model | None, *, may_fit: bool) -> tuple[Mask, bool]:
+        """Return the rows to evaluate on, and whether they are all new to `previous`.
+
+        Others can be used only by fitting a model without them, which a large update must avoid.
+        In a large archive they are moved to the end, so that the rest need not be copied.
+        """
+        rows, none = self.rows, np.zeros(len(self.rows), np.bool_)
+        held = newest_rows(rows, previous.features.changes(rows)[0]) if previous else none
+        all_new = bool(held.sum() >= _ENOUGH_TO_COMPARE) or not may_fit
+        if not all_new:
+            newest = newest_rows(rows, ~none)
+            held = newest if newest.sum() >= _LEAST_HELD_OUT else none
+        if len(rows) > _CHEAP_TO_COPY and held.any():
+            self.rows, held = rows.at(np.argsort(held, kind="stable")), np.sort(held)
+        return held, all_new
 
     def without(self, held: Mask) -> Model:
         """Return a model that is fitted afresh to all but the held rows, and is ready to rank."""
@@ -85,9 +103,8 @@ def retrain(
 
 
 def _update(archive: _Archive, previous: Model) -> Retrained:
-    rows = archive.rows
-    held, all_new = _hold_out(rows, previous, may_fit=len(rows) <= _CHEAP_TO_COMPUTE)
-    candidate = None
+    held, all_new = archive.hold_out(previous, may_fit=len(archive.rows) <= _CHEAP_TO_COMPUTE)
+    rows, candidate = archive.rows, None
     if held.any():
         candidate = (
             archive.updated(previous, rows.only(~held)) if all_new else archive.without(held)
@@ -101,9 +118,8 @@ def _update(archive: _Archive, previous: Model) -> Retrained:
 
 def _rebuild(archive: _Archive, previous: Model | None, reason: str) -> Retrained:
     """Fit afresh. In a large archive, the model that was evaluated takes in the held-out rows."""
-    rows = archive.rows
-    held, all_new = _hold_out(rows, previous, may_fit=True)
-    candidate = archive.without(held) if held.any() else None
+    held, all_new = archive.hold_out(previous, may_fit=True)
+    rows, candidate = archive.rows, archive.without(held) if held.any() else None
     if candidate and len(rows) > _CHEAP_TO_COMPUTE:
         model = Model(archive.vocabulary, rows, candidate.features.maintained(rows, "update"))
         if len(rows) > _CHEAP_TO_CLASSIFY_TWICE:
@@ -186,16 +202,3 @@ def _caught_up(previous: Model, archive: _Archive, held_out: Collection[int]) ->
     model.learn({key: documents[key] for key in stale if key not in held_out})
     model.forget(set(previous.ids).difference(documents).union(held_out))
     return model
-
-
-def _hold_out(rows: Rows, previous: Model | None, *, may_fit: bool) -> tuple[Mask, bool]:
-    """Return the rows to evaluate on, and whether they are all new to `previous`.
-
-    Others can be used only by fitting a model without them, which a large update must avoid.
-    """
-    none = np.zeros(len(rows), np.bool_)
-    new = newest_rows(rows, previous.features.changes(rows)[0]) if previous else none
-    if new.sum() >= _ENOUGH_TO_COMPARE or not may_fit:
-        return new, True
-    newest = newest_rows(rows, ~none)
-    return newest if newest.sum() >= _LEAST_HELD_OUT else none, False

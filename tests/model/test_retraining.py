@@ -26,6 +26,7 @@ def previous():
 def large(monkeypatch):
     """Treat the archive as one whose SVD is too costly to compute twice."""
     monkeypatch.setattr(retraining, "_CHEAP_TO_COMPUTE", 0)
+    monkeypatch.setattr(retraining, "_CHEAP_TO_COPY", 0)
 
 
 def cosines(model):

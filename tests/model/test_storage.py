@@ -38,6 +38,16 @@ def test_a_loaded_model_scores_as_before_and_goes_on_learning(tmp_path, size, ls
     assert first_choices(load(tmp_path / "model"), "pet") == {"pet"}
 
 
+def test_saved_coordinates_follow_what_is_learned_and_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setattr("sorterd.model.model._QUICK_TO_FOLD_IN", 0)
+    save(Model.fit(knn(dimensions=10), archive(tax=110, car=110)), tmp_path / "model")
+    model = load(tmp_path / "model")
+    model.forget(model.ids[3:6])
+    model.learn({model.ids[0]: about("car", -1), 1000: about("tax", -2)})
+    expected = model.features.coordinates(model.rows.counts)
+    assert model.coordinates == pytest.approx(expected, abs=1e-3)
+
+
 def test_the_file_is_private_and_mapped_and_keeps_the_bookmarks(path):
     model = load(path)
     assert path.stat().st_mode & 0o777 == 0o600

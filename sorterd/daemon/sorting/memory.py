@@ -1,11 +1,9 @@
 """Gives back memory that an idle daemon has no use for."""
 
-import ctypes
 import gc
-import mmap
-from pathlib import Path
 
-_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+from sorterd.system.memory import resident_bytes, trim_heap
+
 _WORTH_GIVING_BACK = 2 << 20
 
 
@@ -17,7 +15,7 @@ class Memory:
 
     def has_grown(self) -> bool:
         """Return whether there is enough to give back, which is too much work for every rescan."""
-        resident = _resident_bytes()
+        resident = resident_bytes()
         self._least = min(self._least, resident)
         return resident - self._least > _WORTH_GIVING_BACK
 
@@ -27,10 +25,5 @@ class Memory:
 
         gc.collect()
         give_back_pages()
-        if _malloc_trim:
-            _malloc_trim(0)
-        self._least = _resident_bytes()
-
-
-def _resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+        trim_heap()
+        self._least = resident_bytes()

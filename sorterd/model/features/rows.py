@@ -12,13 +12,23 @@ from numpy.typing import NDArray
 
 from sorterd.documents import Document
 from sorterd.model.features.embeddings import Embedder
-from sorterd.model.matrices import Dense, Mask, Positions, Sparse, marked, one_below_another
+from sorterd.model.matrices import (
+    Dense,
+    Mask,
+    Positions,
+    Sparse,
+    first_rows,
+    marked,
+    one_below_another,
+    widened,
+)
 from sorterd.model.settings import ModelSettings
 from sorterd.model.text.counting import count_terms
 from sorterd.model.text.fields import Field
 from sorterd.model.text.leading import Hashes
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.system.iteration import batched
+from sorterd.system.memory import trim_heap
 
 DOCUMENTS_AT_A_TIME = 256
 _WORD_START = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # As in TaxReturns.
@@ -81,8 +91,11 @@ class Rows:
         """Return the kept rows, and the categories that they still have."""
         if kept.all():
             return self
-        rows = self.at(np.flatnonzero(kept))
+        count = int(kept.sum())
+        rows = self._first(count) if kept[:count].all() else self.at(np.flatnonzero(kept))
         used = rows.labels.any(axis=0)
+        if used.all():
+            return rows
         categories = tuple(compress(self.categories, np.asarray(used)))
         return replace(rows, labels=rows.labels[:, used], categories=categories)
 
@@ -90,6 +103,20 @@ class Rows:
         """Return these rows in this order, with every category's column."""
         names = (*_DENSE, "counts", "fields", "labels")
         return replace(self, **{name: getattr(self, name)[positions] for name in names})
+
+    def widened(self, terms: int) -> "Rows":
+        """Return the rows for a vocabulary that has grown to this many terms."""
+        fields = widened(self.fields, terms * len(Field))
+        return replace(self, counts=widened(self.counts, terms), fields=fields)
+
+    def _first(self, count: int) -> "Rows":
+        """Return the first rows, which share these rows' memory."""
+        return replace(
+            self,
+            counts=first_rows(self.counts, count),
+            fields=first_rows(self.fields, count),
+            **{name: getattr(self, name)[:count] for name in (*_DENSE, "labels")},
+        )
 
     def order_by_date(self, positions: Positions) -> Positions:
         """Return the order of these rows, oldest first, with ties decided by their text."""
@@ -140,7 +167,9 @@ def read_archive(
     if settings.language == "auto" and len(documents) > DOCUMENTS_AT_A_TIME:
         sample = list(documents)[:: len(documents) // DOCUMENTS_AT_A_TIME]
         vocabulary.choose_language([documents[key] for key in sample])
-    return vocabulary, read_rows(documents.items(), vocabulary, embedder)
+    rows = read_rows(documents.items(), vocabulary, embedder)
+    trim_heap()  # The batches took as much again.
+    return vocabulary, rows
 
 
 def read_names(categories: Sequence[str], vocabulary: Vocabulary, *, grow: bool = False) -> Rows:

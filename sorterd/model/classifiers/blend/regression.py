@@ -48,21 +48,22 @@ class Regression:
     def fit(self, rows: Rows, past: Chronology) -> OutOfFold:
         self._rows, self._categories = rows, rows.categories
         older, recent = past.order[:-WINDOW], past.order[-WINDOW:]
-        self._older_versions, earlier = rows.label_versions[older], self.vectors(rows, older)
+        self._older_versions = rows.label_versions[older]
         self._window = Window.of(rows.label_versions[recent], self.vectors(rows, recent))
         cholesky = Cholesky(self._window.products, self.weights)
         duals = np.zeros((0, len(self._categories)), np.float32)
         if len(older):
             penalty = np.full(len(older), self.weights.older_penalty, np.float32)
-            ridge = Ridge(earlier, self._window.vectors, penalty, rows.labels[older])
-            duals = ridge.solve_alone()
-        self._explain_by(Linear.of(earlier, duals))
+            ridge = Ridge(
+                self.vectors(rows, older), self._window.vectors, penalty, rows.labels[older]
+            )
+            self._window = replace(self._window, explained=halved(ridge.solve_alone()))
         # Until here, the older documents' coefficients owe nothing to the window's labels.
         out_of_fold = self._out_of_fold(cholesky, past)
         if len(older):
             duals = ridge.solve_beside(cholesky.solve, rows.labels[recent].astype(np.float32))
-            del ridge  # It holds a copy of the vectors.
-        self._set_older(Linear.of(earlier, duals))
+            del ridge  # The vectors are quick to make again, and too large to hold twice.
+        self._set_older(Linear.of(self.vectors(rows, older), duals))
         self._set_recent(cholesky.solve(self._residuals()))
         return out_of_fold
 
@@ -114,11 +115,8 @@ class Regression:
         return [column[category] for category in self._rows.categories]
 
     def _set_older(self, older: Linear) -> None:
-        self._older = older
-        self._explain_by(older)
-
-    def _explain_by(self, older: Linear) -> None:
         explained = older.scores(self._window.vectors, len(self._categories))
+        self._older = older
         self._window = replace(self._window, explained=halved(explained))
 
     def _set_recent(self, duals: Dense) -> None:

@@ -12,9 +12,10 @@ from sorterd.model.matrices import (
     Sparse,
     column_sums,
     compacted,
+    ratio,
     squared_lengths,
-    unit_rows,
 )
+from sorterd.system.memory import trim_heap
 from sorterd.system.workers import cores
 
 _TOLERANCE = 0.06
@@ -33,7 +34,8 @@ class Ridge:
     """Solves (X X' + diag(penalty)) A = Y by preconditioned block conjugate gradients."""
 
     def __init__(self, older: Sparse, recent: Sparse, penalty: Dense, labels: Mask) -> None:
-        shared = np.flatnonzero(column_sums(older) > 1)
+        frequencies = column_sums(older)
+        shared = np.flatnonzero((frequencies > 0) & (frequencies + column_sums(recent) > 1))
         self._older = older[:, shared]
         self._in_recent, self._recent = compacted(recent[:, shared])
         # A term of one document only adds to that document's own diagonal entry.
@@ -42,10 +44,15 @@ class Ridge:
         self._heavy_in_recent = recent[:, shared[self._preconditioner.columns]]
         self._labels = labels
         self.duals: Dense = np.zeros(labels.shape, np.float32)
+        # The same blocks whatever the number of cores, so that the results are the same too.
+        size = min(_CATEGORIES_AT_A_TIME, -(-labels.shape[1] // 2))
+        self._blocks = [slice(at, at + size) for at in range(0, labels.shape[1], size)]
 
     def solve_alone(self) -> Dense:
-        """Solve as if the recent documents had not come yet. It comes before `solve_beside`."""
-        return self._solve(self._preconditioner.less(0))
+        """Solve as if the recent documents had not come yet, and return the scores they get."""
+        self._solve(self._preconditioner.less(0))
+        older = self._older[:, self._in_recent]
+        return np.hstack([self._recent @ (older.T @ self.duals[:, some]) for some in self._blocks])
 
     def solve_beside(self, solve_recent: Operator, targets: Dense) -> Dense:
         """Solve jointly with the recent documents R, which are eliminated. The Schur complement is
@@ -54,15 +61,16 @@ class Ridge:
         """
         heavy = self._heavy_in_recent.toarray()
         precondition = self._preconditioner.less(heavy.T @ solve_recent(heavy))
-        return self._solve(precondition, solve_recent, targets)
+        self._solve(precondition, solve_recent, targets)
+        return self.duals
 
     def _solve(
         self,
         precondition: Operator,
         solve_recent: Operator | None = None,
         recent_targets: Dense | None = None,
-    ) -> Dense:
-        older, recent, categories = self._older, self._recent, self.duals.shape[1]
+    ) -> None:
+        older, recent = self._older, self._recent
 
         def fitted(duals: Dense, targets: Dense | float = 0) -> Dense:
             """Return X W + penalty A, once the recent documents have been solved for `targets`."""
@@ -70,7 +78,8 @@ class Ridge:
             if solve_recent:
                 left_over = targets - recent @ weights[self._in_recent]
                 weights[self._in_recent] += recent.T @ solve_recent(left_over)
-            product: Dense = older @ weights + self._penalty * duals
+            product: Dense = older @ weights
+            product += self._penalty * duals
             return product
 
         def solve(some: slice) -> None:
@@ -80,11 +89,9 @@ class Ridge:
                 residual -= fitted(self.duals[:, some], recent_targets[:, some])
             self.duals[:, some] += _conjugate_gradients(fitted, precondition, residual, enough)
 
-        # The same blocks whatever the number of cores, so that the results are the same too.
-        size = min(_CATEGORIES_AT_A_TIME, -(-categories // 2))
         with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
-            list(threads.map(solve, (slice(at, at + size) for at in range(0, categories, size))))
-        return self.duals
+            list(threads.map(solve, self._blocks))
+        trim_heap()
 
 
 class _Preconditioner:
@@ -113,9 +120,10 @@ class _Preconditioner:
         inverse = np.linalg.solve(identity + inner @ self._gram, inner)
 
         def precondition(targets: Dense) -> Dense:
-            scaled = (targets * scale).astype(np.float64)
+            scaled = np.multiply(targets, scale, dtype=np.float64)
             scaled -= heavy @ (inverse @ (heavy.T @ scaled))
-            solved: Dense = (scaled * scale).astype(np.float32)
+            solved: Dense = scaled.astype(np.float32)
+            solved *= scale
             return solved
 
         return precondition
@@ -135,12 +143,12 @@ def _conjugate_gradients(
     for _ in range(_MOST_STEPS):
         if (squared_lengths(residual.T) <= enough).all():
             break
-        preconditioned = precondition(residual)
-        directions = preconditioned - directions @ (inverse @ (images.T @ preconditioned))
-        directions = unit_rows(directions.T).T
-        images = times(directions)
+        new = precondition(residual)
+        new -= directions @ (inverse @ (images.T @ new))
+        new *= ratio(1, np.sqrt(squared_lengths(new.T)))
+        directions, images = new, times(new)
         inverse = np.linalg.pinv(directions.T @ images, _DEPENDENT, hermitian=True)
         steps = inverse @ (directions.T @ residual)
         solution += directions @ steps
-        residual = residual - images @ steps
+        residual -= images @ steps
     return solution
