@@ -105,32 +105,41 @@ class Sorter:
         self._scan_if_periods_changed()
 
     def sort(
+        self, scan: Scan, dry_run: bool = False, backlog: bool = False
+    ) -> Iterator[list[Result]]:
+        """Deal with everything in the inboxes, and wait for text that is still being extracted."""
+        self.read_archive()
+        postponed = {entry.place for entry in scan.postponed}
+        known = [item for item in self.journal.items.in_inboxes() if item.place not in postponed]
+        batches = self._slow_ones_last(chain(batched(known, BATCH), self.take_in(scan)))
+        yield from self.sort_batches(scan, batches, len(known), dry_run, backlog)
+        yield [Result.of_refusal(self.store.locate(e), why) for e, why in scan.unready.items()]
+
+    def sort_batches(
         self,
         scan: Scan,
-        batches: Iterable[Sequence[Item]] | None = None,
+        batches: Iterable[Sequence[Item]],
+        known: int,
         dry_run: bool = False,
         backlog: bool = False,
         follow_mends: bool = True,
     ) -> Iterator[list[Result]]:
-        """Plan and apply what follows from a scan, and yield the results a batch at a time.
+        """Plan and apply each batch, and yield its results.
 
-        By default this deals with everything in the inboxes, and waits for text that is still being
-        extracted. The daemon names the batches itself: the items about which something is new.
-        With `follow_mends`, guesses that rested on a label that has changed are decided again.
+        The batches hold `known` arrivals beside those that the scan has postponed. If that makes
+        many, a worker process ranks them. With `follow_mends`, guesses that rested on a label that
+        has changed are decided again.
         """
         if not dry_run:
             self._post_move.announce()  # A crash may have cut a batch short.
-        is_whole = batches is None
-        if is_whole:
-            self.read_archive()
-        chosen = self._whole_inboxes(scan) if batches is None else batches
         revision, a_guess_waits = self.journal.facts.revision(), False
         guesses = guesses_in_doubt(self.journal) if follow_mends else None
-        ready = map(scan.ready, chain(chosen, batched(guesses or [], BATCH)))
-        to_rank = len(scan.postponed) + self.journal.items.count_in_inboxes(not is_whole)
-        with contextlib.ExitStack() as stack:
-            in_worker = decider_in_worker(self.profile, self.journal)
-            worker = stack.enter_context(in_worker) if to_rank > BACKLOG else None
+        ready = map(scan.ready, chain(batches, batched(guesses or [], BATCH)))
+        with (
+            decider_in_worker(self.profile, self.journal)
+            if known + len(scan.postponed) > BACKLOG
+            else contextlib.nullcontext()
+        ) as worker:
             for plan in self.planner(backlog, catch_up=not worker).plans(ready, worker):
                 results = [step.result for step in plan.steps] if dry_run else self.apply(plan)
                 done = zip(plan.steps, results, strict=True)
@@ -139,8 +148,6 @@ class Sorter:
         if guesses is not None and not dry_run and not a_guess_waits:
             with self.journal.transaction():
                 self.journal.guesses.decided_again(revision)
-        if is_whole:
-            yield [Result.of_refusal(self.store.locate(e), why) for e, why in scan.unready.items()]
 
     def take_in(self, scan: Scan) -> Iterator[list[Item]]:
         """Read the backlog that a scan has postponed, and yield its items a batch at a time."""
@@ -214,11 +221,8 @@ class Sorter:
             return self._scanner.scan(Scope())
         return None
 
-    def _whole_inboxes(self, scan: Scan) -> Iterator[list[Item]]:
-        """Yield every item in the inboxes. Those that are slow to extract come last."""
-        postponed = {entry.place for entry in scan.postponed}
-        known = [item for item in self.journal.items.in_inboxes() if item.place not in postponed]
-        batches: Iterable[list[Item]] = chain(batched(known, BATCH), self.take_in(scan))
+    def _slow_ones_last(self, batches: Iterable[list[Item]]) -> Iterator[list[Item]]:
+        """Yield the batches without the items that workers are reading, and those once they are."""
         while True:
             later = set()
             for items in batches:

@@ -74,8 +74,9 @@ class Passes:
         sorter.learner.catch_up()
         grace = self._grace_left()
         waiting = Waiting(sorter)
-        batches = self._batches(scan, waiting, with_held=not grace)
-        for results in sorter.sort(scan, batches, follow_mends=not grace):
+        due = self._due(scan, waiting)
+        batches = self._batches(due, scan, waiting, with_held=not grace)
+        for results in sorter.sort_batches(scan, batches, len(due), follow_mends=not grace):
             for result in results:
                 self._note(result)
             if moved := [result for result in results if result.action == "moved"]:
@@ -107,8 +108,8 @@ class Passes:
                 journal.items.mark_ranked(held, 0)
                 journal.facts.set("settings_digest", digest)
 
-    def _batches(self, scan: Scan, waiting: Waiting, with_held: bool) -> Iterator[list[Item]]:
-        """Yield the new arrivals, and then what was held before the model last learned."""
+    def _due(self, scan: Scan, waiting: Waiting) -> list[Item]:
+        """Return the new arrivals that have their text, and whose wait or back-off is over."""
         sorter = self._sorter
         new = scan.ready(sorter.journal.items.never_ranked())
         paths = {sorter.location_of(item): item for item in new}
@@ -116,7 +117,14 @@ class Passes:
         self._failures = {path: each for path, each in self._failures.items() if path in paths}
         self._deferred = {path: each for path, each in self._deferred.items() if path in paths}
         due = waiting.due(item for path, item in paths.items() if self._retries.is_due(path))
-        yield from batched([item for item in due if not item.needs_extraction], BATCH)
+        return [item for item in due if not item.needs_extraction]
+
+    def _batches(
+        self, due: list[Item], scan: Scan, waiting: Waiting, with_held: bool
+    ) -> Iterator[list[Item]]:
+        """Yield the new arrivals, and then what was held before the model last learned."""
+        sorter = self._sorter
+        yield from batched(due, BATCH)
         for items in sorter.take_in(scan):
             yield [item for item in waiting.due(items) if not item.needs_extraction]
         if not with_held:

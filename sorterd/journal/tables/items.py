@@ -1,6 +1,5 @@
 """Keeps each file or message that sorterd knows, where it is, and who put it there."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import compress
@@ -114,10 +113,6 @@ class Items:
 
     def never_ranked(self) -> list[Item]:
         return sorted(self._where(f"{_IN_INBOX} AND ranked_revision = -1"))
-
-    def count_in_inboxes(self, never_ranked: bool) -> int:
-        sql = f"SELECT count(*) FROM items WHERE {_IN_INBOX} AND ranked_revision <= ?"
-        return int(self._database.value(sql, -1 if never_ranked else sys.maxsize))
 
     def ranked_before(self, revision: int, seen: bool = False) -> list[Item]:
         """Return the held arrivals that were ranked before a revision, longest ago first.

@@ -199,13 +199,9 @@ class Decider:
     def _placed(self, decision: Decision, placement: Placement) -> Choice:
         """Return the choice to move a document as placed, or to hold it for its period."""
         if not placement.doubt:
-            path, date = placement.path, placement.date
-            name, naming, category = (
-                placement.name,
-                placement.naming,
-                self._destinations.category_of(path),
-            )
-            return Choice("moved", path, decision, date, name, naming, category=category)
+            path, date, name = placement.path, placement.date, placement.name
+            category = self._destinations.category_of(path)
+            return Choice("moved", path, decision, date, name, placement.naming, category=category)
         reason = f"it belongs in {decision.category}, but its period is in doubt: {placement.doubt}"
         held = replace(decision, reason=reason)
         return Choice("held", None, held, placement.date, periods=placement.periods)

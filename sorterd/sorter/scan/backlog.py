@@ -37,11 +37,11 @@ class Backlog:
         return arrivals if self._journal.items.counts().get("label", 0) > LARGEST_PILE else []
 
     def take_in(
-        self, portion: Sequence[Entry], version: int, refused: dict[Entry, Refusal]
+        self, portion: Sequence[Entry], version: int | None, refused: dict[Entry, Refusal]
     ) -> list[Item] | None:
         """Read and record some arrivals, and return their items. The others go in `refused`.
 
-        Return None, and record nothing, if another process has written since that version.
+        Return None, and record nothing, unless the journal still has that version.
         """
         journal, seen = self._journal, self._extraction.read(portion)
         contents = {entry: found for entry, found in seen.items() if isinstance(found, Content)}

@@ -131,23 +131,20 @@ class Scanner:
     def take_in(self, scan: Scan, at_once: int) -> Iterator[list[Item]]:
         """Read and record what a scan has postponed, and yield the items of each portion.
 
-        What cannot be read is added to the scan's `unready`. Once another process has written to
-        the journal, the listing no longer counts, and a new scan reads all the rest.
+        What cannot be read is added to the scan's `unready`. After a later scan, or once another
+        process has written to the journal, the listing no longer counts, and all the rest is read.
         """
         left = {entry.place for entry in scan.postponed}
         for portion in batched(scan.postponed, at_once):
-            if self._postponed_at is None:  # A later scan has read them.
-                break
             items = self._backlog.take_in(portion, self._postponed_at, scan.unready)
             if items is None:
                 scan.unready.update(self.scan(Scope()).unready)
-                break
+                self._extraction.resume()  # `undo` and `find` record arrivals without their text.
+                rest = [item for item in self._journal.items.in_inboxes() if item.place in left]
+                yield from batched(rest, at_once)
+                return
             left.difference_update(entry.place for entry in portion)
             yield items
-        if left:
-            yield from batched(
-                [i for i in self._journal.items.in_inboxes() if i.place in left], at_once
-            )
 
     def _record_in_part(
         self, survey: Survey, seen: Mapping[Entry, Content | Refusal], version: int

@@ -61,3 +61,17 @@ def test_an_edit_starts_the_wait_again_and_sort_does_not_wait(downloads, one_pas
     assert "big.pdf.part: its name is that of an unfinished" in output_of("status")
     output_of("sort")
     assert not form.exists()
+
+
+def test_a_backlog_that_waits_starts_no_worker_process(downloads, one_pass, monkeypatch):
+    monkeypatch.setattr("sorterd.sorter.sorter.BACKLOG", 2)
+    started = []
+    monkeypatch.setattr("sorterd.sorter.plan.worker.worker_process", lambda: started.append(1))
+    for number in range(3):
+        (downloads / f"{number}.txt").write_text(text_about("Bills", number))
+    one_pass()
+    assert not started
+    travel(monkeypatch, 3601)
+    one_pass()
+    assert started
+    assert not list(downloads.glob("*.txt"))

@@ -54,11 +54,19 @@ def test_a_guess_that_was_dragged_back_as_a_copy_stays_among_a_backlog(home, des
     assert desk.state_of(home.inbox / "back.txt") == "kept"
 
 
+@pytest.mark.parametrize("scan", [Sorter.scan, Sorter.locate_all])
 @pytest.mark.parametrize("by_another_process", [False, True])
-def test_what_a_later_scan_has_recorded_is_filed_once(home, desk, by_another_process):
+def test_what_a_later_scan_has_recorded_is_filed_once(home, desk, by_another_process, scan):
     batches = desk.sorter.sort(desk.sorter.scan(postpone=True))
     next(batches)
     with Sorter(desk.sorter.profile) as other:
-        (other if by_another_process else desk.sorter).scan()
+        scan(other if by_another_process else desk.sorter)
     assert actions(batches) == [(f"{number}.txt", "moved") for number in range(2, 6)]
     assert desk.journal.items.counts() == {"label": 12, "guess": 6}
+
+
+def test_what_a_later_scan_could_not_read_is_still_reported(home, desk):
+    scan = desk.sorter.scan(postpone=True)
+    (home.inbox / "4.txt").write_text("")
+    desk.sorter.scan()
+    assert ("4.txt", "waiting") in actions(desk.sorter.sort(scan))
