@@ -4,6 +4,8 @@ import ctypes
 import os
 import signal
 
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
 _PR_SET_PDEATHSIG = 1
 _prctl = getattr(ctypes.CDLL(None), "prctl", None)  # Linux only
 
@@ -23,5 +25,5 @@ def serve_only(parent: int) -> None:
     sudden end for a crash.
     """
     die_with(parent)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

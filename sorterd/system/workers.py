@@ -4,6 +4,8 @@ import atexit
 import contextlib
 import gc
 import os
+import signal
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
@@ -11,6 +13,15 @@ from typing import TypeVar
 Output = TypeVar("Output")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+_WORKERS_ENVIRONMENT = {
+    # The working directory may be an inbox, and nothing there may be imported.
+    "PYTHONSAFEPATH": "1",
+    # If we are killed, multiprocessing's tracker removes our semaphores, and need not say so.
+    "PYTHONWARNINGS": "ignore:resource_tracker",
+}
+"""There is no other way to give Python's options to the processes that multiprocessing starts."""
+_changing_environment = threading.Lock()
 
 
 def collect_garbage_seldom() -> None:
@@ -43,23 +54,34 @@ def worker_process() -> Executor | None:
 
     if cores() == 1:
         return None
-    # The working directory may be an inbox, and nothing there may be imported. There is no way to
-    # give Python's -P to these processes but through the environment.
-    before = os.environ.get("PYTHONSAFEPATH")
-    os.environ["PYTHONSAFEPATH"] = "1"
+    # A fork would inherit SQLite's connections, and the locks of other threads.
+    spawn = multiprocessing.get_context("spawn")
     try:
-        # A fork would inherit SQLite's connections, and the locks of other threads.
-        spawn = multiprocessing.get_context("spawn")
-        executor = ProcessPoolExecutor(1, spawn, _serve, (os.getpid(),))
-        executor.submit(int)  # The first task starts the process.
+        with _starting_a_process():  # This starts the tracker, and then unblocks the signals.
+            executor = ProcessPoolExecutor(1, spawn, _serve, (os.getpid(),))
+        with _starting_a_process():  # The first task starts the worker.
+            executor.submit(int)
     except (OSError, NotImplementedError):  # Some containers have no semaphores.
         return None
-    finally:
-        if before is None:
-            del os.environ["PYTHONSAFEPATH"]
-        else:
-            os.environ["PYTHONSAFEPATH"] = before
     return executor
+
+
+@contextlib.contextmanager
+def _starting_a_process() -> Iterator[None]:
+    """Set what a new process inherits: its options, and a mask that shields it while it starts."""
+    from sorterd.system.lifetime import STOP_SIGNALS
+
+    with _changing_environment:
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        before = {name: os.environ[name] for name in _WORKERS_ENVIRONMENT if name in os.environ}
+        os.environ.update(_WORKERS_ENVIRONMENT)
+        try:
+            yield
+        finally:
+            for name in _WORKERS_ENVIRONMENT:
+                del os.environ[name]
+            os.environ.update(before)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _serve(parent: int) -> None:

@@ -92,6 +92,24 @@ def test_a_worker_that_is_killed_ends_the_pass_with_a_message_and_the_next_goes_
     assert len(os.listdir(home.inbox)) < 500
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_while_the_worker_starts_leaves_no_noise_and_no_semaphore(tmp_path, number):
+    if cores() == 1:
+        missing("one core leaves none for a worker")
+    let_pile_up(Home(tmp_path / "home"))
+    with subprocess.Popen(
+        [PROGRAM, "sort"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, process_group=0
+    ) as sort:
+        until(lambda: rankers(sort.pid))
+        maps = Path(f"/proc/{sort.pid}/maps").read_text().splitlines()
+        semaphores = {int(line.split()[4]) for line in maps if "/dev/shm/" in line}
+        os.killpg(sort.pid, number)
+        said = sort.stderr.read().decode()
+    assert said in ("", "sorterd: interrupted. Nothing is lost: run it again to go on.\n")
+    assert semaphores
+    assert semaphores.isdisjoint(each.inode() for each in os.scandir("/dev/shm"))
+
+
 def rankers(parent):
     found = []
     for child in children(parent):
