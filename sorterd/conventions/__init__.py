@@ -17,6 +17,7 @@ from sorterd.dates.file_names import origin_of, shape_of_name, stock_form
 from sorterd.dates.habits import DateHabits
 from sorterd.dates.layouts import Findings, Layout, read_layouts
 from sorterd.dates.own_date import Habits, OwnDate, own_date
+from sorterd.dates.words import plain, words_in
 from sorterd.documents import Document
 from sorterd.journal import Journal
 from sorterd.journal.queries.examples import Example
@@ -31,6 +32,7 @@ _OF_ONE_SHAPE = 12
 _SPREAD = 60
 _OF_THE_ARCHIVE = 200
 _RECENT_NAMES = 1000
+_FEWEST_OF_ONE_WORD = 3
 _KEPT_CATEGORIES = 32
 _NEAREST_CATEGORIES = 6
 _ARCHIVE_SECONDS = 3600
@@ -105,16 +107,23 @@ class Conventions:
     def is_stock_name(self, name: str) -> bool:
         """Return whether the archive shows that a name such as `bijlage.pdf` says nothing.
 
-        In any language, such a name stands in several categories, or has often been replaced.
+        In any language, such a name stands in several categories, or is one word that stands on
+        several files, or is of a shape that the owner has replaced more than once.
         """
-        return bool(form := stock_form(name)) and self._stock_names[form] > 1
+        kept, replaced = self._stock_names
+        return kept[stock_form(name)] + replaced[plain(shape_of_name(name))] > 1
 
     @cached_property
-    def _stock_names(self) -> Counter[str]:
+    def _stock_names(self) -> tuple[Counter[str], Counter[str]]:
+        """Return the evidence against each name that is kept, and each shape that was replaced."""
         examples = self._journal.examples
-        kept = {(stock_form(name), where) for name, where in examples.recent_names(_RECENT_NAMES)}
-        replaced = map(stock_form, examples.replaced_names(_RECENT_NAMES))
-        return Counter(form for form, _ in kept) + Counter(replaced)
+        recent = examples.recent_names(_RECENT_NAMES)
+        files = Counter((form, where) for name, where in recent if (form := stock_form(name)))
+        kept: Counter[str] = Counter()
+        for (form, _), count in files.items():
+            kept[form] += 1 + (count >= _FEWEST_OF_ONE_WORD and len(words_in(form)) == 1)
+        shapes = (map(shape_of_name, pair) for pair in examples.replaced_names(_RECENT_NAMES))
+        return kept, Counter(plain(old) for old, new in shapes if old != new)
 
     def _further_examples(self, layouts: dict[str, Layout]) -> list[Example]:
         """Return older examples that show the rarer series' names, and where periods start."""

@@ -43,7 +43,7 @@ _DEVICE_WORDS = word_set("""
 _DEVICE_FILLERS = word_set("""
     at um a om alle las de from am pm t x p page copy kopie copie copia new adobe whatsapp genius
     get show open fetch lens office microsoft my wa c e on van vom du sans sin senza sem
-    retrieve display render aspx php mobile multifunction printer your ihre votre n nr no
+    retrieve display render aspx php mobile multifunction printer your ihre votre n nr no au
 """)
 _KINDS_OF_PAPER = word_set("""
     statement statements estatement stmt invoice inv bill ebill receipt payslip paystub letter
@@ -51,7 +51,7 @@ _KINDS_OF_PAPER = word_set("""
     facture relevé reçu avis bulletin courrier factura extracto recibo nómina fattura estratto
     ricevuta bolletta fatura extrato factuur afschrift rekeningafschrift nota loonstrook faktura
     monthly attestation échéancier quittance kontoutskrift kontoudtog specificatie nomina busta
-    paie salaire mensuel correspondence remittance
+    extrait compte comptes paie salaire mensuel correspondence remittance
     cedolino kontoutdrag lasku wyciąg 請求書 領収書 明細 明細書 发票 账单
 """)
 

@@ -71,10 +71,13 @@ class Examples:
             limit,
         )
 
-    def replaced_names(self, limit: int) -> list[str]:
-        """Return the names that the newest renamed items used to have."""
-        sql = "SELECT name FROM former_names ORDER BY item DESC LIMIT ?"
-        return [name for (name,) in self._database.rows(sql, limit)]
+    def replaced_names(self, limit: int) -> list[tuple[str, str]]:
+        """Return a name that each of the newest renamed items used to have, and its name now."""
+        return self._database.rows(
+            "SELECT former_names.name, key FROM former_names JOIN items ON id = item "
+            "ORDER BY item DESC LIMIT ?",
+            limit,
+        )
 
     def of_the_archive(self, limit: int) -> list[Example]:
         """Return a sample of all the examples."""

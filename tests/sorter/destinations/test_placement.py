@@ -72,13 +72,23 @@ def test_a_name_stays_if_a_person_typed_it_or_renaming_is_off(named, name, keys)
     assert arrive(named, 3, name).name == name
 
 
-@pytest.mark.parametrize(("folders", "is_renamed"), [("AA", False), ("AB", True)])
-def test_a_name_that_stands_in_several_categories_says_nothing(named, folders, is_renamed):
+@pytest.mark.parametrize(("folders", "is_renamed"), [("AA", False), ("AAA", True), ("AB", True)])
+def test_a_name_that_stands_in_several_categories_or_on_several_files_says_nothing(named, folders, is_renamed):
     for number, folder in enumerate(folders):
         (named.archive / folder).mkdir(exist_ok=True)
         (named.archive / f"{folder}/melléklet{' (1)' * number}.txt").write_text(f"note {number}")
     output_of(*named.init_words("threshold=0.1"))
     assert arrive(named, 3, "Melléklet.txt").name.endswith("Power.txt") == is_renamed
+
+
+def test_a_senders_name_that_looks_typed_is_replaced_once_the_user_has_done_so_twice(named):
+    output_of(*named.init_words("threshold=0.1"))
+    given = []
+    for month in (1, 2, 3):
+        filed = arrive(named, month, f"Villany számla {YEAR}-{month:02}.txt")
+        given.append(filed.name.endswith("Power.txt"))
+        filed.rename(filed.with_name(f"{YEAR % 100}{month:02}20 Power.txt"))
+    assert given == [False, False, True]
 
 
 def test_a_later_renaming_stops_the_old_habit_and_three_make_a_new_one(named):
