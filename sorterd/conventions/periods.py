@@ -154,13 +154,13 @@ class PeriodConventions:
 
     @cached_property
     def _calendar(self) -> set[str]:
-        """Return the paths of its years' folders, and the words in their names, such as `FY`."""
+        """Return the paths of its years' folders, their words such as `FY`, and its own name."""
         found = set()
         for layout in self._layouts.values():
             levels, topics = layout.path.split("/"), layout.category.split("/")
             for depth, level in enumerate(levels, 1):
                 if layout.fiscal and level not in topics:
-                    found |= {"/".join(levels[:depth]), *words_in(plain(level))}
+                    found |= {"/".join(levels[:depth]), *words_in(plain(level)), f"/{topics[-1]}"}
                     break
         return found
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from sorterd.dates.fields import ERA_STARTS
 from sorterd.dates.labels import meaning_of, names_a_date
-from sorterd.dates.words import LETTER, is_filler, month_named, plain, words_in
+from sorterd.dates.words import LETTER, is_filler, month_misread, month_named, plain, words_in
 
 Order = Literal["dmy", "mdy", "ymd", "named"]
 """The order of day, month and year in a date of numbers alone."""
@@ -142,7 +142,8 @@ def _numeric(text: str, match: re.Match[str]) -> Mention | None:
 def _with_words(text: str, match: re.Match[str]) -> Mention | None:
     """Return the date with a month's name in which this number stands first."""
     start = match.start()
-    if (found := _DAY_MONTH_YEAR.match(text, start)) and (month := _month_between(found[2])):
+    found = _DAY_MONTH_YEAR.match(text, start)
+    if found and (month := _month_between(found[2]) or _misread_month(found[2], found[3])):
         days = tuple(_interpreted(found[3], month, found[1], "named"))
         # In "12 march 14, 2025", the first number is no day.
         if len(found[3]) == 4 or not _DAY_YEAR.match(text, found.start(3)):
@@ -164,6 +165,11 @@ def _with_words(text: str, match: re.Match[str]) -> Mention | None:
 def _month_between(gap: str) -> int | None:
     gap = gap.replace(" day of ", " ")
     return month_named(gap) if "   " not in gap and len(words_in(gap)) <= 4 else None
+
+
+def _misread_month(gap: str, year: str) -> int | None:
+    words = [word for word in words_in(gap) if not is_filler(word)] if len(year) == 4 else []
+    return month_misread(words[0]) if len(words) == 1 else None
 
 
 def _year_last(first: str, second: str, year: str) -> Iterator[Interpretation]:

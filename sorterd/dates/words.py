@@ -15,6 +15,7 @@ LETTER = r"[^\s\d!-@\[-`{-¿‐-‧　-。]"
 _ORDINAL_WORDS = frozenset({"st", "nd", "rd", "th", "of", "er", "e", "o", "a", "ste", "de"})
 _WORD = re.compile(f"{LETTER}+")
 _ACCENTS = re.compile("[\u0300-\u036f\u200e\u200f]")
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 MonthNames = tuple[str, ...]
 """The twelve months in one language and width."""
@@ -25,6 +26,8 @@ class _Vocabulary(NamedTuple):
 
     spellings: list[MonthNames]
     months: dict[str, int]
+    accented: dict[str, int]
+    """The months whose names have one accented letter, with `?` in its place."""
     fillers: frozenset[str]
     quarter_words: frozenset[str]
 
@@ -58,6 +61,15 @@ def month_named(text: str) -> int | None:
     return vocabulary.months.get("".join(words)) or vocabulary.months.get("".join(essential))
 
 
+def month_misread(word: str) -> int | None:
+    """Return the month that a plain word names but for an accented letter in it, as "aodt" does.
+
+    OCR that is set to another language puts some other letter there.
+    """
+    guesses = (f"{word[:place]}?{word[place + 1 :]}" for place in range(1, len(word) - 1))
+    return next(filter(None, map(_vocabulary().accented.get, guesses)), None)
+
+
 def is_filler(word: str) -> bool:
     """Return whether a plain word only joins the parts of a date, as "de" and "年" do."""
     return word in _vocabulary().fillers
@@ -83,10 +95,16 @@ def _key(name: str) -> str:
     return "".join(words_in(plain(name)))
 
 
+def _with_unknown_accents(names: MonthNames) -> dict[str, int]:
+    forms = (_NOT_ASCII.sub("?", name.lower()) for name in names)
+    return {f: n for n, f in enumerate(forms, 1) if f.count("?") == 1 and len(f) > 3}
+
+
 @cache
 def _vocabulary() -> _Vocabulary:
     spellings: dict[MonthNames, None] = {}
     months: dict[str, int] = {}
+    accented: dict[str, int] = {}
     fillers, quarter_words = set(_ORDINAL_WORDS), set()
     for language in languages():
         pattern = language.long_date
@@ -95,6 +113,7 @@ def _vocabulary() -> _Vocabulary:
         for names in language.months:
             if not any(character.isdigit() for character in names[0]):
                 spellings[names] = None
+                accented |= _with_unknown_accents(names)
                 for number, key in enumerate(_keys(names), 1):
                     months.setdefault(key, number)
                     months.setdefault(key + (ending[1] if ending else ""), number)
@@ -107,4 +126,6 @@ def _vocabulary() -> _Vocabulary:
             spellings[short] = None
     months |= {"mrz": 3, "maerz": 3, "fev": 2, "setiembre": 9}
     quarter_words = (quarter_words | {"qtr", "trim", "kvartal"}) - fillers - {"kw", "n", "al"}
-    return _Vocabulary(list(spellings), months, frozenset(fillers), frozenset(quarter_words))
+    return _Vocabulary(
+        list(spellings), months, accented, frozenset(fillers), frozenset(quarter_words)
+    )

@@ -32,7 +32,12 @@ def date_of(text, name="", filed=(), kind="pdf"):
         *("Lyon, le 14 mars 2026", "14 de marzo del 2026", "14 marca 2026 r.", "14 mrt. 2026"),
         *("2026. március 14.", "14. maaliskuuta 2026", "14 Μαρτίου 2026", "14 марта 2026 г."),
         *("١٤/٠٣/٢٠٢٦", "令和8年3月14日", "お知らせ R8.3.14", "2026년 3월 14일", "14 มีนาคม 2569"),
-        *("Date 14 03 2026", "Édité le 14 03 2026 à Lyon"),
+        *(
+            "Köln, 14. Merz 2026",
+            "14 de margo de 2026",
+            "Date 14 03 2026",
+            "Édité le 14 03 2026 à Lyon",
+        ),
     ],
 )
 def test_a_date_is_read_in_the_forms_of_many_countries(text):

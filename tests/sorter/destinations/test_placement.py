@@ -73,7 +73,9 @@ def test_a_name_stays_if_a_person_typed_it_or_renaming_is_off(named, name, keys)
 
 
 @pytest.mark.parametrize(("folders", "is_renamed"), [("AA", False), ("AAA", True), ("AB", True)])
-def test_a_name_that_stands_in_several_categories_or_on_several_files_says_nothing(named, folders, is_renamed):
+def test_a_name_that_stands_in_several_categories_or_on_several_files_says_nothing(
+    named, folders, is_renamed
+):
     for number, folder in enumerate(folders):
         (named.archive / folder).mkdir(exist_ok=True)
         (named.archive / f"{folder}/melléklet{' (1)' * number}.txt").write_text(f"note {number}")

@@ -170,7 +170,8 @@ class Blend(Classifier):
     def _templates(self) -> Templates:
         rows, labelled = self._rows, np.flatnonzero(self._rows.labelled)
         self._profiles = profiles_of(rows, labelled[rows.order_by_date(labelled)], self._profiles)
-        return Templates.fit(self._profiles, self._name_rows.leading[: len(rows.categories)])
+        names = self._name_rows.leading[: len(rows.categories)]
+        return Templates.fit(self._profiles, names, of_files=rows.are_files)
 
     @cached_property
     def _names(self) -> Names:

@@ -14,6 +14,7 @@ SAMPLE = 24
 
 # In a larger sample, a term of one document is chance.
 _ALL_TERMS_UP_TO = 3
+_HEAD_WORDS = 20
 
 
 class Profile(NamedTuple):
@@ -22,6 +23,8 @@ class Profile(NamedTuple):
     terms: Hashes
     counts: NDArray[np.uint8]
     size: int
+    head: Hashes
+    """The first words of the newest document, in order."""
     sample: int
     """A hash of the documents' versions."""
 
@@ -42,4 +45,5 @@ def profiles_of(rows: Rows, order: Positions, earlier: list[Profile]) -> list[Pr
 def _profile(leading_words: Hashes, key: int) -> Profile:
     terms, counts = np.unique(distinct_terms(leading_words), return_counts=True)
     kept = (terms != 0) & (counts > (len(leading_words) > _ALL_TERMS_UP_TO))
-    return Profile(terms[kept], counts[kept].astype(np.uint8), len(leading_words), key)
+    head = leading_words[-1:, :_HEAD_WORDS].max(axis=0, initial=0)
+    return Profile(terms[kept], counts[kept].astype(np.uint8), len(leading_words), head, key)

@@ -24,12 +24,14 @@ class TemplateFolds:
         self.trust = np.zeros((count, 1), np.float32)
         self._fitted = []
         profiles: list[Profile] = []
+        of_files = rows.are_files
         for fold in np.unique(folds[-count:])[::-1]:
             if (folds > fold).sum() >= _ENOUGH_TO_TELL and self.trust.sum() < 1:
                 break  # The archive is prose, and the other folds would show no template either.
             seen = folds < fold if past.supports_time_order else folds != fold
             profiles = profiles_of(rows, past.order[seen], profiles)
-            templates, tested = Templates.fit(profiles, names), folds[-count:] == fold
+            templates = Templates.fit(profiles, names, of_files=of_files)
+            tested = folds[-count:] == fold
             match = templates.match(rows.leading[past.order[folds == fold]])
             self.scores[tested], self.trust[tested] = match.scores, match.trust
             self._fitted.append((tested, templates, match))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sorterd.model.classifiers.blend.letterheads import Letterheads
 from sorterd.model.classifiers.blend.marks import LACKING_BELOW
 from sorterd.model.classifiers.blend.profiles import Profile
 from sorterd.model.matrices import (
@@ -32,6 +33,7 @@ _TOLERATED_VARIANCE = 0.02
 _PROSE_BELOW, _TEMPLATE_ABOVE = 0.45, 0.65
 _UNKNOWN_WEIGHT = 0.005
 _PENALTY = 0.003
+_LEAST_PART = 0.3
 _STABLE_SHARE = 0.85
 # A word of the folder's name is no chance, so a few misread or unusual papers may lack it.
 _NAME_SHARE = 0.65
@@ -39,6 +41,8 @@ _ABSENT_SHARE = 0.15
 _TWIN_COSINE = 0.5
 _MOST_TWINS = 3
 _FEW_FOR_NUMBERS = 4
+# Of this many papers one may be misfiled or misread, so a term that it lacks is still constant.
+_ENOUGH_FOR_A_SLIP = 10
 # A number that more of the folders have, such as the owner's postcode, marks none of them.
 _FEW_FOLDERS = 0.2
 # Among a folder's marks, a word of its own name counts as this many others.
@@ -75,13 +79,16 @@ class Templates:
     the folder and absent from that twin, with weights that sum to 1."""
     sizes: Dense
     required: Sparse
-    """For each folder, the terms that all of its documents have and a new one must have too: words
+    """For each folder, the terms that its documents all have and a new one must have too: words
     of its path and, if it has no twin to be compared with, numbers that few other folders have."""
     telling: Sparse
     """For each folder without a twin, a 1 for each of its terms that few other folders have."""
+    letterheads: Letterheads
+    of_files: bool
+    """The documents are files. The two rules that ask for this lower the accuracy on mail."""
 
     @classmethod
-    def fit(cls, profiles: Sequence[Profile], names: Hashes) -> "Templates":
+    def fit(cls, profiles: Sequence[Profile], names: Hashes, *, of_files: bool) -> "Templates":
         """Fit to each folder's profile and the words of its path."""
         lengths = [len(profile.terms) for profile in profiles]
         terms, columns = np.unique(np.concatenate([p.terms for p in profiles]), return_inverse=True)
@@ -97,17 +104,27 @@ class Templates:
         stable = weighted.multiply(means >= _STABLE_SHARE)
         stable += _NAME_EMPHASIS * weighted.multiply(means >= _NAME_SHARE).multiply(named)
         twin_marks = _twin_marks(stable, means > _ABSENT_SHARE, gram)
-        in_all = with_values(means, (means.data == 1) & (sizes > 1))
+        by_folder = np.array([profile.size for profile in profiles], np.float32)
+        in_all = (counts.data == sizes) & (sizes > 1)
+        constant = in_all | ((counts.data == sizes - 1) & (sizes >= _ENOUGH_FOR_A_SLIP) & of_files)
         few = max(_FEW_FOLDERS * len(profiles), 1)
         own_numbers = (is_identifier(terms) & (column_sums(counts) <= few))[columns]
         has_no_twin = (twin_marks[0].sum(axis=1) == 0).repeat(lengths)
-        own_numbers &= (sizes >= _FEW_FOR_NUMBERS) & has_no_twin
-        elsewhere = column_sums(counts, means.data)[columns] - means.data
-        telling = with_values(means, has_no_twin & (elsewhere <= _FEW_FOLDERS * len(profiles)))
-        required = in_all.multiply(named + with_values(means, own_numbers))
-        by_folder = np.array([profile.size for profile in profiles], np.float32)
-        inverse = inverse.astype(np.float32)
-        return cls(terms, weights, weighted, inverse, twin_marks, by_folder, required, telling)
+        own_numbers &= constant & (sizes >= _FEW_FOR_NUMBERS) & has_no_twin
+        required = with_values(means, in_all).multiply(named) + with_values(means, own_numbers)
+        rare = column_sums(counts, means.data)[columns] - means.data <= _FEW_FOLDERS * len(profiles)
+        return cls(
+            terms,
+            weights,
+            weighted,
+            inverse.astype(np.float32),
+            twin_marks,
+            by_folder,
+            required,
+            telling=with_values(means, has_no_twin & rare),
+            letterheads=Letterheads.fit(profiles, terms, with_values(means, constant & rare)),
+            of_files=of_files,
+        )
 
     def match(self, leading_words: Hashes) -> Match:
         """Return each document's mixture of templates, and how far it can be trusted."""
@@ -121,14 +138,20 @@ class Templates:
         )
         explained = ratio((mixture * products).sum(axis=1), whole).astype(np.float32)
         trust = (explained - _PROSE_BELOW) / (_TEMPLATE_ABOVE - _PROSE_BELOW)
-        return Match(mixture.clip(0, 1), trust.clip(0, 1)[:, None], presence)
+        scores = mixture.clip(0, 1)
+        if self.of_files:
+            # The mean of a mixed folder is little but small print, and gets a large share of any
+            # paper that has it. So a share counts only as far as its terms make up the paper.
+            scores *= ratio(products, _LEAST_PART * whole[:, None]).clip(0, 1)
+        return Match(scores, trust.clip(0, 1)[:, None], presence)
 
     def marks(self, match: Match, folders: Positions, *, of_paperwork: bool) -> Dense:
         """Return the share of a folder's own marks that each document has, for one folder each.
 
         It is the lowest share against any twin, and 0 if a required term is missing. All that the
         papers of a mixed folder share may be the owner's address, which any letter has. So in
-        paperwork it is at most a half without some terms that tell of this folder.
+        paperwork it is at most a half without some terms that tell of this folder, and 0 under
+        another letterhead.
         """
 
         def missing(marks: Sparse) -> Dense:
@@ -147,6 +170,7 @@ class Templates:
             enough = np.minimum(telling.sum(axis=1) / 2, _ENOUGH_TELLING)
             lack = ratio(enough - telling.multiply(match.presence).sum(axis=1), enough)
             marks = np.minimum(marks, 1 - lack.clip(0, 1 - LACKING_BELOW))
+            marks *= ~self.letterheads.are_lacking(match.presence, folders)
         return marks
 
     def contributions(self, leading_words: Hashes) -> Dense:

@@ -148,3 +148,42 @@ def test_a_folder_of_mixed_papers_takes_no_stranger_for_the_owners_address():
     model = Model.fit(SETTINGS, dict(enumerate(forms + mixed)))
     assert marks(model, Document(f"{address} {kinds[0]}")) > 0.9
     assert marks(model, Document(f"{address} library books overdue")) <= 0.5
+
+
+def payslip(employer, number, folder=None):
+    form = "payslip for Kim Ashby staff grade four basic pay overtime income tax pension net pay"
+    text, date = f"{employer} {form} {number * 37}", 1.6e9 + number * 86400
+    return Document(text, date=date, labels=(folder,) if folder else ())
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_a_paper_under_another_letterhead_lacks_the_marks_but_a_misread_one_has_them(count):
+    slips = {100 + n: payslip("Norwood Castings", n, "Pay") for n in range(count)}
+    model = Model.fit(SETTINGS, household() | slips)
+    assert marks(model, payslip("Tern Logistics", 50)) == 0
+    assert marks(model, payslip("Norwood Cast1ngs", 50)) > 0.9
+
+
+def test_a_folder_takes_a_new_letterhead_once_the_user_has_filed_it_there():
+    slips = {100 + n: payslip("Norwood Castings", n, "Pay") for n in range(12)}
+    model = Model.fit(SETTINGS, household() | slips)
+    model.learn({200: payslip("Tern Logistics", 50, "Pay")})
+    assert marks(model, payslip("Tern Logistics", 51)) > 0.9
+
+
+def test_one_misfiled_paper_does_not_open_a_folder_to_other_account_numbers():
+    stray = {100: paper("school", "Amy", 99, "Water")}
+    model = Model.fit(SETTINGS, stray | household(each=12))
+    assert marks(model, paper("water", "990021", -1)) == 0
+
+
+def test_a_mixed_folder_is_no_rival_for_the_small_print_that_it_shares():
+    small_print = "keep this page for your records and tell us when you move house"
+    papers = [
+        replace(each, text=f"{each.text} {small_print * (key % 2)}")
+        for key, each in household().items()
+    ]
+    notes = [Document(f"note{n}x memo{n}x {small_print}", labels=("Misc",)) for n in range(5)]
+    model = Model.fit(SETTINGS, dict(enumerate(papers + notes)))
+    signals = model.rank([Document(f"{paper('card', '6021', -1).text} {small_print}")])[0].signals
+    assert signals.second < 0.25 * signals.best
