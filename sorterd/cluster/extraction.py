@@ -11,7 +11,7 @@ from sorterd.documents import Reading, Trouble
 from sorterd.extract.reader import Reader
 from sorterd.extract.settings import ReadSettings
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.sorter import Sorter
 from sorterd.stores.base import Content
 

@@ -58,13 +58,6 @@ def read_in_tier(
     return Reading(document, note="; ".join(context.notes), version=VERSION)
 
 
-def read_content(data: bytes, name: str, settings: ReadSettings) -> Reading:
-    """Read a file of any format in this process, with no deadline and no memory cap."""
-    reading = read_in_tier(data, name, settings, Tier.OCR)
-    assert reading is not None
-    return reading
-
-
 def _parse(data: bytes, name: str, context: ParseContext) -> Document:
     try:
         return _dispatch(data, name, context)

@@ -63,8 +63,7 @@ class Journal:
 
     @property
     def holds_mail(self) -> bool:
-        """Return whether the items are messages, whose keys are not names that anyone gave."""
-        return bool(self.facts.get("holds_mail"))
+        return self.facts.holds_mail()
 
     def lock(self) -> AbstractContextManager[None]:
         self.database.check_in_place()

@@ -17,7 +17,7 @@ from sorterd.reports.naming import title_of
 from sorterd.review import rendering
 from sorterd.review.access import ITEM, SharedSorter, present_item
 from sorterd.review.previews import has_pages
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Refusal
 
 _THUMBNAIL_SIDE = 320

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sorterd.journal import Journal
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Content, Store
 from sorterd.system.iteration import batched
 

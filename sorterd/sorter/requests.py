@@ -16,12 +16,12 @@ from sorterd.documents import Document
 from sorterd.errors import UsageError
 from sorterd.journal.tables.items import Item
 from sorterd.naming.safe_names import safe_name
+from sorterd.sorter.changes import Changes
 from sorterd.sorter.destinations.addresses import Addresses
 from sorterd.sorter.destinations.placement import Placement
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.plan.leaving import set_state
 from sorterd.sorter.results import Result
-from sorterd.sorter.scan.changes import Changes
-from sorterd.sorter.scan.survey import entry_of
 from sorterd.sorter.sorter import Sorter
 from sorterd.stores.mail.label_only import is_filed_by_keyword
 from sorterd.stores.mail.names import keyword_for

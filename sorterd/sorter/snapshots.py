@@ -6,10 +6,10 @@ from typing import NamedTuple
 from sorterd.errors import UsageError
 from sorterd.journal.tables.decisions import Decision
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.apply.mover import Relocation
+from sorterd.sorter.changes import Changes
+from sorterd.sorter.destinations.addresses import Relocation
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.plan import leaving
-from sorterd.sorter.scan.changes import Changes
-from sorterd.sorter.scan.survey import entry_of
 from sorterd.sorter.sorter import Sorter
 
 

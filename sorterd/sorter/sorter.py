@@ -13,9 +13,10 @@ from sorterd.journal import Journal
 from sorterd.journal.tables.items import Item
 from sorterd.journal.tables.moves import Purpose
 from sorterd.sorter.apply.made_folders import tidying
-from sorterd.sorter.apply.mover import Mover, Relocation
+from sorterd.sorter.apply.mover import Mover
 from sorterd.sorter.apply.post_move import PostMove
-from sorterd.sorter.destinations.addresses import Addresses
+from sorterd.sorter.destinations.addresses import Addresses, Relocation
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.message_ids import is_message_id, item_with_message_id
 from sorterd.sorter.plan.planner import Plan, Planner
 from sorterd.sorter.plan.retraction import guesses_in_doubt
@@ -27,7 +28,7 @@ from sorterd.sorter.scan.backlog import BACKLOG
 from sorterd.sorter.scan.extraction import Extraction
 from sorterd.sorter.scan.period_review import PeriodReview
 from sorterd.sorter.scan.scanner import DOWNLOAD_SECONDS, Scan, Scanner
-from sorterd.sorter.scan.survey import Scope, entry_of
+from sorterd.sorter.scan.survey import Scope
 from sorterd.stores import open_store
 from sorterd.system.iteration import batched
 

@@ -12,7 +12,8 @@ from email.message import EmailMessage
 from PIL import Image, ImageDraw, ImageFont
 
 from sorterd.extract import ocr
-from sorterd.extract.formats import read_content
+from sorterd.extract.context import Tier
+from sorterd.extract.formats import read_in_tier
 from sorterd.extract.settings import ReadSettings
 from tests.extract import scripted_engine
 
@@ -22,7 +23,7 @@ _ODF = "urn:oasis:names:tc:opendocument:xmlns"
 
 
 def read(data, name="", **settings):
-    return read_content(data, name, ReadSettings(**settings))
+    return read_in_tier(data, name, ReadSettings(**settings), Tier.OCR)
 
 
 def _rc4(key, data):

@@ -6,7 +6,9 @@ import pytest
 
 from sorterd.config.drafts import draft_profile
 from sorterd.config.file import config_path
+from sorterd.journal import Journal
 from sorterd.journal.lifecycle import create_journal
+from sorterd.journal.state import StateFolder
 from sorterd.sorter.sorter import Sorter
 from sorterd.training.retraining import train
 
@@ -45,3 +47,10 @@ def start(home):
             return Desk(sorter)
 
         yield started
+
+
+@pytest.fixture
+def journal(tmp_path):
+    create_journal(state := StateFolder(tmp_path / "state/profile"))
+    with Journal(state) as journal:
+        yield journal

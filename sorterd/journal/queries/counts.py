@@ -63,7 +63,7 @@ class Counts:
     def totals(self) -> Totals:
         """Count the items as they stand, and all the moves that are on record."""
         # A message that has several labels is in each of their folders, and counts once.
-        each = "DISTINCT digest" if self._facts.get("holds_mail") else "*"
+        each = "DISTINCT digest" if self._facts.holds_mail() else "*"
         ((labels, guesses, folders),) = self._database.rows(
             f"SELECT count({each}) FILTER (WHERE state = 'label'), "
             f"count({each}) FILTER (WHERE state = 'guess'), "

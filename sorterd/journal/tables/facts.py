@@ -33,6 +33,10 @@ class Facts:
             self._database.insert("facts", ("key", "value"), [(key, encoded)], "OR REPLACE")
         return True
 
+    def holds_mail(self) -> bool:
+        """Return whether the items are messages, whose keys are not names that anyone gave."""
+        return bool(self.get("holds_mail"))
+
     def revision(self) -> int:
         """Return a count that goes up with everything that could change a ranking."""
         return int(self.get("revision", 0))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sorterd.errors import SorterdError
 from sorterd.journal import Journal
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Store
 from sorterd.stores.mail.names import keyword_for
 from sorterd.stores.mail.store import MailStore

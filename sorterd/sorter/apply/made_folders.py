@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from sorterd.journal import Journal
-from sorterd.sorter.apply.mover import Relocation
+from sorterd.sorter.destinations.addresses import Relocation
 from sorterd.stores.base import Store
 from sorterd.stores.patterns import levels_of
 

@@ -5,17 +5,16 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
-from typing import NamedTuple
 
 from sorterd.journal import Journal
 from sorterd.journal.records.announcements import Announcement
 from sorterd.journal.tables.decisions import Decision
-from sorterd.journal.tables.folders import KnownFolder
 from sorterd.journal.tables.items import Item
 from sorterd.journal.tables.moves import Endpoint, Intent, Purpose
 from sorterd.sorter.apply.links import mend_links
-from sorterd.sorter.scan.changes import Changes
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.changes import Changes
+from sorterd.sorter.destinations.addresses import Relocation
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Content, Entry, Move, Refusal, Store, StoreError
 
 log = logging.getLogger(__name__)
@@ -25,16 +24,6 @@ EMPTY_ARCHIVE = (
     "emptied it yourself, file one document in it, or run `sorterd init --fresh`."
 )
 _OVERTAKEN = Refusal("another sorterd process has just dealt with it", waiting=True)
-
-
-class Relocation(NamedTuple):
-    """A relocation is a planned move of one item."""
-
-    item: Item
-    folder: KnownFolder
-    target: Entry
-    naming: str = ""
-    """Why sorterd gives the item a new name, if it does."""
 
 
 class Mover:

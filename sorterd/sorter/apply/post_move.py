@@ -12,8 +12,8 @@ from sorterd.errors import SorterdError, StoppedError
 from sorterd.journal import Journal
 from sorterd.journal.records.announcements import Announcement
 from sorterd.sorter.destinations.placement import Destinations
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.results import Result
-from sorterd.sorter.scan.survey import entry_of
 from sorterd.stores.base import Entry, Refusal, Store
 from sorterd.stores.patterns import covers
 from sorterd.system import locks

@@ -1,6 +1,7 @@
 """Turns a planned folder and name into a place in the store that is free."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from sorterd.config.profile import ProfileSettings
 from sorterd.conventions import Conventions
@@ -9,11 +10,20 @@ from sorterd.journal import Journal
 from sorterd.journal.records.tree import TreeRecord
 from sorterd.journal.tables.folders import KnownFolder
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.apply.mover import Relocation
 from sorterd.sorter.destinations.placement import Destinations
-from sorterd.sorter.scan.survey import entry_of
-from sorterd.stores.base import Store
+from sorterd.sorter.entries import entry_of
+from sorterd.stores.base import Entry, Store
 from sorterd.stores.patterns import lies_in
+
+
+class Relocation(NamedTuple):
+    """A relocation is a planned move of one item."""
+
+    item: Item
+    folder: KnownFolder
+    target: Entry
+    naming: str = ""
+    """Why sorterd gives the item a new name, if it does."""
 
 
 class Addresses:

@@ -16,14 +16,13 @@ from sorterd.errors import UsageError
 from sorterd.journal import Journal
 from sorterd.journal.tables.decisions import Decision
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.apply.mover import Relocation
-from sorterd.sorter.destinations.addresses import Addresses
+from sorterd.sorter.destinations.addresses import Addresses, Relocation
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.plan.decider import Answers, Choice, Decider, Question
 from sorterd.sorter.plan.retraction import still_holds
 from sorterd.sorter.plan.twins import Twin, Twins
 from sorterd.sorter.plan.worker import Ask
 from sorterd.sorter.results import Result
-from sorterd.sorter.scan.survey import entry_of
 from sorterd.stores.base import Store
 
 if TYPE_CHECKING:

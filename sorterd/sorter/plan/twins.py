@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sorterd.journal import Journal
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Store, StoreError
 
 

@@ -22,7 +22,7 @@ def bind(journal: Journal, profile: Profile, store: Store) -> None:
 def refuse_another_archive(journal: Journal, profile: Profile, store: Store) -> None:
     """Raise if the journal is that of another archive, or of another kind. An archive may move."""
     archive, known = profile.settings.archive, journal.facts.get("archive")
-    if known is not None and journal.facts.get("holds_mail") != store.holds_mail:
+    if known is not None and journal.holds_mail != store.holds_mail:
         store.folders()  # An archive that is missing has not changed its kind, and says so.
         raise UsageError(
             f"{short_path(archive)} {'is now' if store.holds_mail else 'is no longer'} a mailbox. "

@@ -11,8 +11,8 @@ from sorterd.console.progress import track
 from sorterd.documents import Reading, Trouble
 from sorterd.extract.settings import ReadSettings
 from sorterd.journal import Journal
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.scan.rereading import Rereading
-from sorterd.sorter.scan.survey import entry_of
 from sorterd.stores.base import Content, Entry, Refusal, Store, StoreError
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sorterd.journal import Journal
 from sorterd.journal.tables.folders import KnownFolder
 from sorterd.journal.tables.items import Item
-from sorterd.sorter.scan.changes import Changes
+from sorterd.sorter.changes import Changes
 
 _FACT = "departures"
 _REMEMBERED_SECONDS = 3600

@@ -7,9 +7,10 @@ from collections.abc import Callable, Container, Hashable, Mapping
 from sorterd.journal import Journal
 from sorterd.journal.records.unconfirmed import Unconfirmed
 from sorterd.journal.tables.items import Item, State
-from sorterd.sorter.scan.changes import Changes
+from sorterd.sorter.changes import Changes
+from sorterd.sorter.entries import entry_of
 from sorterd.sorter.scan.copies import Copies
-from sorterd.sorter.scan.survey import Survey, entry_of
+from sorterd.sorter.scan.survey import Survey
 from sorterd.stores.base import Content, Entry
 
 _TWO_STEP_MOVE_SECONDS = 3600

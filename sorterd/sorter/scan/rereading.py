@@ -12,7 +12,7 @@ from sorterd.documents import Reading, Trouble
 from sorterd.extract.settings import ReadSettings
 from sorterd.extract.versions import VERSION, is_outdated
 from sorterd.journal import Journal
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Content, Store
 
 if TYPE_CHECKING:

@@ -24,12 +24,6 @@ _RETRIES = 3
 """A folder that the user removes during a survey is no cause for an alarm, but for another look."""
 
 
-def entry_of(item: Item) -> Entry:
-    """Return the entry under which the store last showed an item."""
-    seen, flagged = bool(item.seen), bool(item.flagged)
-    return Entry(item.folder, item.key, item.name, item.fingerprint, seen, flagged)
-
-
 class Scope(NamedTuple):
     """A scope says which folders a survey lists: by default, the inboxes and those that changed."""
 

@@ -6,8 +6,9 @@ import time
 from sorterd.journal import Journal
 from sorterd.journal.tables.guesses import Mend
 from sorterd.journal.tables.items import Item, State
-from sorterd.sorter.scan.survey import entry_of
+from sorterd.sorter.entries import entry_of
 from sorterd.stores.base import Content, Entry
+from sorterd.stores.patterns import caseless
 
 _SLIP_SECONDS = 86400
 """A label that is moved or deleted so soon after it was given is taken to have been a slip."""
@@ -224,5 +225,5 @@ def _is_other_period(item: Item, entry: Entry) -> bool:
 
     `Bills/2025/03` has all the words and numbers of `Bills/2025`, and `Bills/2026` does not.
     """
-    old, new = (set(re.findall(r"[^\W_]+", at.folder.casefold())) for at in (item, entry))
+    old, new = (set(re.findall(r"[^\W_]+", caseless(at.folder))) for at in (item, entry))
     return item.state == "guess" and not (old <= new or new <= old)

@@ -4,7 +4,7 @@ import pytest
 
 from sorterd.documents import Document, Reading
 from sorterd.journal.tables.decisions import Decision
-from sorterd.sorter.scan.changes import Changes
+from sorterd.sorter.changes import Changes
 from sorterd.stores.base import Content, Entry
 from tests.sorter.scan.test_recognition import known
 
