@@ -33,11 +33,14 @@ class PeriodName(NamedTuple):
     month_name: str
 
 
-def read_period_name(name: str, may_split: bool = True) -> PeriodName | None:
-    """Return the period that a name holds, if any. With `may_split`, `2011-12` is two years."""
+def read_period_name(name: str, among_months: bool = False) -> PeriodName | None:
+    """Return the period that a name holds, if any.
+
+    `2011-12` and `Flat 3 2025` are years, unless their siblings are months.
+    """
     reader = _Reader(name)
-    reader.read_year(may_split)
-    reader.read_part_of_year()
+    reader.read_year(may_split=not among_months)
+    reader.read_part_of_year(among_months)
     reader.read_span_of_months()
     return reader.result()
 
@@ -118,7 +121,7 @@ class _Reader:
                 self._fiscal, self._short_year = True, False
             return
 
-    def read_part_of_year(self) -> None:
+    def read_part_of_year(self, among_months: bool) -> None:
         """Claim what names a half, a quarter or a month, if anything does."""
         if self._length < 12:
             return
@@ -150,6 +153,8 @@ class _Reader:
         if self._is_split or self._span_of_months():
             return  # The 3 in `Year 3 (2025-26)` is no month.
         for index, number in small.items():
+            if self._year and not among_months and self._numbers_a_word(index):
+                continue
             if 1 <= number <= 12 and (self._year is None or self._touches_the_period(index)):
                 self._month, self._length = number, 1
                 self._claimed[index] = (Field("month", len(self._texts[index])),)
@@ -240,6 +245,12 @@ class _Reader:
         last = max(index, other)
         gap = self._tokens[last].start() - self._tokens[last - 1].end()
         return self._texts[other] if gap <= _LONGEST_SEPARATOR else ""
+
+    def _numbers_a_word(self, index: int) -> bool:
+        """Return whether an unpadded number follows a word, and a space follows it."""
+        word, end = self._text_beside(index, -1), self._tokens[index].end()
+        is_a_topic = word.isalpha() and not is_filler(word) and not month_named(word)
+        return is_a_topic and self._texts[index][0] != "0" and self._name[end : end + 1] == " "
 
     def _touches_the_period(self, index: int) -> bool:
         """Return whether a field is next to this token, or has only a filler between."""

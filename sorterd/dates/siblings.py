@@ -22,7 +22,7 @@ def _read_all(names: Iterable[str]) -> dict[str, PeriodName]:
     """Read sibling names. `2011-12` is a month if any sibling is one."""
     found = {name: period for name in names if (period := read_period_name(name))}
     if any(period.length == 1 and period.year for period in found.values()):
-        found = {name: read_period_name(name, may_split=False) or found[name] for name in found}
+        found = {name: read_period_name(name, among_months=True) or found[name] for name in found}
     return found | _semesters(found)
 
 

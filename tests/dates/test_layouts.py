@@ -30,6 +30,7 @@ from sorterd.dates.layouts import BY_DATE, Period, path_like, read_layouts
         ("2025/11 - November|2025/12 - December", BY_DATE, "2026/01 - January"),
         ("T/2026/06 juin|T/2026/07 juillet", "T", "T/2026/08 août"),
         ("T/2025-26/01 April|T/2025-26/02 May", "T", "T/2025-26/03 June"),
+        ("Gas 09 2025|Gas 10 2025", "Gas", "Gas 11 2025"),
         ("T/2011-11|T/2011-12", "T", "T/2012-01"),
         ("2025/Car|2026/Car", "Car", "2027/Car"),
     ],
@@ -71,6 +72,11 @@ def test_a_topic_of_earlier_years_is_a_category_of_its_own():
 def test_numbers_that_count_up_from_one_digit_are_no_years():
     paths = [f"Job {number}" for number in range(8, 28)]
     assert [layout.category for layout in read_layouts(paths).values()] == sorted(paths)
+
+
+def test_a_number_between_a_word_and_the_year_is_no_month():
+    layouts = read_layouts(f"Flat {flat} {year}" for flat in (1, 2, 12) for year in (2024, 2025))
+    assert {layout.category for layout in layouts.values()} == {"Flat 1", "Flat 2", "Flat 12"}
 
 
 def test_initials_alone_in_a_year_are_no_month():
