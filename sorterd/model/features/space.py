@@ -193,7 +193,9 @@ def _provisional_rows(columns: Positions, rows: Rows, lsi: Lsi) -> Dense:
     Folding a word in would place it by the known words beside it, and a new topic has few.
     """
     folders = np.zeros((len(rows.categories), len(lsi.singular_values)), np.float32)
-    uses = rows.counts[:, columns].T @ sparse.csr_array(rows.labels)
+    counts = rows.counts[:, columns]
+    users = np.flatnonzero(np.diff(counts.indptr))
+    uses = counts[users].T @ sparse.csr_array(rows.labels[users])
     for folder in np.unique(uses.nonzero()[1]):
         seed = zlib.crc32(ascii(rows.categories[folder]).encode())
         folders[folder] = np.random.default_rng(seed).standard_normal(folders.shape[1])

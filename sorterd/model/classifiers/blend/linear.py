@@ -45,7 +45,9 @@ class Linear:
         columns, by_column = _by_column(vectors)
         allowed = max(LEAST_WEIGHTS, vectors.nnz) // max(duals.shape[1], 1)
         common = np.zeros(len(columns), np.bool_)
-        common[np.argsort(-np.diff(by_column.indptr), kind="stable")[:allowed]] = True
+        # numpy sorts 16-bit numbers by radix, which is many times as quick.
+        frequencies = np.diff(by_column.indptr).clip(max=np.iinfo(np.int16).max).astype(np.int16)
+        common[np.argsort(-frequencies, kind="stable")[:allowed]] = True
         half, rare = halved(duals), Postings.of(columns[~common], by_column[~common])
         return cls(half, columns[common], _weights(by_column[common], half), rare)
 
