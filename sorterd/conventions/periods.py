@@ -9,7 +9,7 @@ from sorterd.conventions.examples import documents_of
 from sorterd.dates.layouts import Layout, Period, path_like
 from sorterd.dates.mentions import find_mentions, searched_part
 from sorterd.dates.own_date import Habits, OwnDate, day_of, own_date
-from sorterd.dates.period_rule import PeriodExample, PeriodRule, Statement, find_statements
+from sorterd.dates.period_rule import COUNTED, PeriodExample, PeriodRule, Statement, find_statements
 from sorterd.dates.sequences import counted_years_in
 from sorterd.dates.siblings import is_split_year
 from sorterd.dates.terms import Term, terms_of
@@ -19,7 +19,6 @@ from sorterd.journal import Journal
 from sorterd.journal.queries.examples import Example
 
 _OFFERED = 3
-_COUNTED = "(counted)"
 _SAME_FORM = 0.5
 """Two papers are printed from one form if they have this share of their words in common."""
 
@@ -175,7 +174,7 @@ class PeriodConventions:
         found = find_statements(text, find_mentions(text))
         counted = (each for each in self._layouts.values() if each.ordinal)
         for zero in {each.period.year - each.ordinal for each in counted if each.period}:
-            found += [Statement(_COUNTED, Period(zero + count)) for count in counted_years_in(text)]
+            found += [Statement(COUNTED, Period(zero + count)) for count in counted_years_in(text)]
         return found
 
     def _doubt_of_new(self, path: str, period: Period, statements: Sequence[Statement]) -> str:
@@ -184,7 +183,7 @@ class PeriodConventions:
             return ""
         layouts = self._periods.layouts
         latest = layouts[-1]
-        if latest.ordinal and Statement(_COUNTED, period) not in statements:
+        if latest.ordinal and Statement(COUNTED, period) not in statements:
             return "it does not show that the count of years goes on"
         spelt = path_like(latest, latest.period, layouts) if latest.period else latest.path
         has_own_words = latest.fiscal and len(words_in(spelt)) < len(words_in(latest.path))

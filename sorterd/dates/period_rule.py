@@ -29,6 +29,8 @@ _YEAR = re.compile(
     rf"(?:(?<![\d.,/-])(?:(?:0?[1-9]|1[0-2]) ?[/.-] ?)?(?:19|20)\d\d(?: ?[-–/] ?(?:20)?\d\d)?"
     rf"|(?:{'|'.join(ERA_STARTS)})\d\d?|\bfy ?\d\d)(?![.,]?\d)"
 )
+COUNTED = "(counted)"
+"""This is the context of a year that a text names by its count, as in `Year 5`."""
 _ANYWHERE = "*"
 _SPAN_CONTEXTS = "(from)", "(to)"
 _LONGEST_SPAN = 370
@@ -133,7 +135,8 @@ class PeriodRule:
         # A year that has only ever been that of the date, as in `May 2026`, shows no fiscal start.
         right = (each for period, each in stated if period == each.period)
         leads = {each.period.year - each.day.year for each in right if each.day}
-        self._stated_settles = not fiscal or length < 12 or len(leads) > 1
+        is_counted = (COUNTED, 0) in self._contexts
+        self._stated_settles = not fiscal or length < 12 or len(leads) > 1 or is_counted
 
     @property
     def fits(self) -> bool:

@@ -30,7 +30,7 @@ _NAMED_TERMS = word_set("""
 """)
 _MOST_COUNTED = 13
 _YEARS = re.compile(r"(?<![0-9])((?:19|20)[0-9]{2})(?:([-–_])([0-9]{2}))?(?![0-9])")
-_PUNCTUATION = " -_.,–—()[]"
+_PUNCTUATION = " -_.,–—()[]ºª°"
 
 
 class Step(NamedTuple):

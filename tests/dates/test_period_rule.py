@@ -4,7 +4,7 @@ import pytest
 
 from sorterd.dates.layouts import Period
 from sorterd.dates.own_date import OwnDate
-from sorterd.dates.period_rule import PeriodExample, PeriodRule, find_statements
+from sorterd.dates.period_rule import COUNTED, PeriodExample, PeriodRule, Statement, find_statements
 
 
 def chosen(examples, day, text="", fiscal=False, split=False):
@@ -69,3 +69,13 @@ def test_a_year_that_only_repeats_the_date_does_not_show_where_a_fiscal_year_sta
     slips = [PeriodExample(Period(2025), d, find_statements("pay for may 2025", [])) for d in days]
     choice = chosen(slips, date(2026, 2, 25), "pay for february 2026", fiscal=True, split=True)
     assert choice == ({2025, 2026}, False)
+
+
+def test_a_counted_year_that_a_paper_names_settles_a_date_in_the_holidays():
+    letters = [
+        each._replace(statements=[Statement(COUNTED, each.period)])
+        for each in monthly((1, 1), months=range(3, 11))
+    ]
+    rule, day = PeriodRule(letters, 12, fiscal=True), OwnDate(date(2026, 1, 9), "")
+    assert not rule.choose(day, []).sure
+    assert rule.choose(day, [Statement(COUNTED, Period(2026))])[:2] == ([Period(2026)], True)

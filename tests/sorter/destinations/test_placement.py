@@ -240,11 +240,12 @@ def test_terms_are_periods_and_a_new_one_is_spelt_as_it_was_the_year_before(home
         assert arrive(home, month, f"{month}.txt").parent == wanted
 
 
-@pytest.mark.parametrize("spelling", ["Year {}", "{}. Klasse", "小学{}年"])
+@pytest.mark.parametrize("spelling", ["Year {}", "{}º ano", "小学{}年"])
 def test_counted_years_are_periods_and_a_new_one_needs_a_paper_that_names_it(home, spelling):
     keep_monthly(home, lambda day: f"Home/{spelling.format(day.year - YEAR + 5 + (day.month > 8))}")
     assert output_of(*home.init_words("threshold=0.1")).count("by period") == 1
     assert arrive(home, 3).parent.name == spelling.format(5)
+    assert json_of("why", next(home.archive.glob("Home/*/*")))["category"] in ("Home", "Home/小学")
     following, text = spelling.format(6), bill(datetime.date(YEAR, 10, 20))
     home.drop("silent.txt", text=text)
     home.drop("naming.txt", text=f"{text}{following}")
