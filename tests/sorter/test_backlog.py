@@ -1,6 +1,7 @@
 """A backlog of several batches, which a worker process ranks while the pass reads and moves."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -52,12 +53,17 @@ def test_a_label_that_comes_with_the_backlog_counts_for_all_of_it(home):
     assert results == json_lines("sort", "--dry-run")
 
 
-def test_a_damaged_model_is_built_again_under_a_backlog(home):
+@pytest.mark.parametrize("most_cores", [1, 2])
+def test_a_damaged_model_is_built_again_with_the_whole_backlog(home, most_cores):
     let_pile_up(home)
     os.truncate(home.profile.state.model, 1000)
-    assert "building it again" in sorterd("sort").stderr
+    allowed = sorted(os.sched_getaffinity(0))[:most_cores]
+    done = sorterd("sort", preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+    assert "building it again" in done.stderr
     assert len(os.listdir(home.inbox)) < 500
     assert not list(home.profile.state.root.glob("*-wal"))
+    *_, rebuilt = home.profile.state.history.read_text().splitlines()
+    assert json.loads(rebuilt)["documents"] == 3 * 1001 + 1500
 
 
 def test_nothing_in_the_working_directory_is_imported(home):

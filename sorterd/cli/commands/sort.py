@@ -46,6 +46,7 @@ def sort(dry_run: bool, backlog: bool, as_json: bool) -> None:
             try:
                 actions = file_all(sorter, scan, interruption)
             except ModelError as error:  # It comes before the first move.
+                sorter.scan()  # A new model learns from the inboxes too, so read all the backlog.
                 rebuild_model(sorter, error)
                 actions = file_all(sorter, sorter.scan(), interruption)
         Refresher(profile).now()
