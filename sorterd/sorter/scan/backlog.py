@@ -19,19 +19,22 @@ POSTPONED = Refusal("it is read later in this pass", waiting=True)
 
 
 class Backlog:
-    """Records arrivals that a scan has listed, and has left unread."""
+    """Records the arrivals that a scan has only listed."""
 
     def __init__(self, journal: Journal, extraction: Extraction, mover: Mover) -> None:
         self._journal = journal
         self._extraction = extraction
         self._mover = mover
+        self._refused: set[Entry] = set()
+        """Arrivals that can never be read, such as links. They must not make a backlog again."""
 
     def among(self, survey: Survey) -> list[Entry]:
         """Return the arrivals that can be read later, since the model can learn nothing from them.
 
         While any item is missing, one of them may be that item, which the user has dragged back.
         """
-        arrivals = [e for e in survey.unexplained if survey.folders[e.folder].category is None]
+        self._refused.intersection_update(survey.unexplained)
+        arrivals = [entry for entry in survey.in_inboxes() if entry not in self._refused]
         if len(arrivals) <= BACKLOG or survey.missing or self._journal.holds_mail:
             return []
         return arrivals if self._journal.items.counts().get("label", 0) > LARGEST_PILE else []
@@ -53,6 +56,8 @@ class Backlog:
             changes = recognise(survey, contents, journal)
             with journal.transaction():
                 changes.commit()
-            refused |= {entry: why for entry, why in seen.items() if isinstance(why, Refusal)}
+            refusals = {entry: why for entry, why in seen.items() if isinstance(why, Refusal)}
+            refused |= refusals
+            self._refused.update(entry for entry, why in refusals.items() if not why.waiting)
             returned = journal.items.get(item.id for item, _ in survey.found)
             return [*returned.values(), *journal.items.added_after(last_id)]

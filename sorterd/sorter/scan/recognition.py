@@ -89,7 +89,7 @@ def _match_with_the_gone(
     """
     twins = journal.items.with_digests({contents[entry].digest for entry in survey.unexplained})
     survey.missing = sorted((item for item in twins if item.gone_at), key=lambda i: -i.id)
-    in_inboxes = [e for e in survey.unexplained if survey.folders[e.folder].category is None]
+    in_inboxes = survey.in_inboxes()
     survey.unexplained = [e for e in survey.unexplained if survey.folders[e.folder].category]
     _match_by_content(survey, contents)
     in_archive, survey.unexplained = survey.unexplained, in_inboxes

@@ -64,6 +64,10 @@ class Survey:
         differs = self.found or self.missing or self.unexplained or self.unreachable
         return bool(differs) or self.folders.keys() != self.before.keys()
 
+    def in_inboxes(self) -> list[Entry]:
+        """Return the unexplained entries that lie in an inbox."""
+        return [entry for entry in self.unexplained if self.folders[entry.folder].category is None]
+
     def match(
         self, of_item: Callable[[Item], Hashable], of_entry: Callable[[Entry], Hashable]
     ) -> None:

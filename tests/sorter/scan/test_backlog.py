@@ -70,3 +70,12 @@ def test_what_a_later_scan_could_not_read_is_still_reported(home, desk):
     (home.inbox / "4.txt").write_text("")
     desk.sorter.scan()
     assert ("4.txt", "waiting") in actions(desk.sorter.sort(scan))
+
+
+def test_links_that_stay_in_an_inbox_are_a_backlog_only_once(home, desk):
+    for number in range(4):
+        (home.inbox / f"link {number}.txt").symlink_to("elsewhere")
+    list(desk.sorter.sort(desk.sorter.scan(postpone=True)))
+    scan = desk.sorter.scan(postpone=True)
+    assert not scan.postponed
+    assert len(scan.unready) == 4
