@@ -100,7 +100,7 @@ def by_folder(source: Source, measured: dict[str, Any]) -> list[dict[str, Any]]:
     """Return a row for each folder, largest first, with what was measured and what happened."""
     journal, suspended = source.journal, source.learner.gate.standing().suspended
     labels, tallies = journal.items.labels_by_category(), journal.counts.moves_by_category()
-    names = {folder.category for folder in journal.folders.all().values() if folder.category}
+    names = journal.folders.categories()
     parents = {name.rpartition("/")[0] for name in names}
     rows = []
     for name in sorted(names - (parents - labels.keys()), key=lambda n: (-labels.get(n, 0), n)):

@@ -25,8 +25,7 @@ class Offer(NamedTuple):
 
 
 def categories_of(sorter: Sorter) -> list[str]:
-    named = {folder.category for folder in sorter.journal.folders.all().values()}
-    return sorted((name for name in named if name), key=caseless)
+    return sorted(sorter.journal.folders.categories(), key=caseless)
 
 
 def offers(sorter: Sorter, wishes: Sequence[tuple[Item, str]]) -> dict[int, list[Offer]]:

@@ -26,9 +26,16 @@ class Folders:
         rows = self._database.rows("SELECT name, path, category, stamp FROM folders")
         return {folder.name: folder for folder in map(KnownFolder._make, rows)}
 
+    def paths(self) -> list[str]:
+        """Return the path of each archive folder."""
+        return [folder.path for folder in self.all().values() if folder.path]
+
+    def categories(self) -> set[str]:
+        return {folder.category for folder in self.all().values() if folder.category}
+
     def leaf_categories(self) -> set[str]:
         """Return the categories that have none below them. An empty parent only groups others."""
-        categories = {folder.category for folder in self.all().values() if folder.category}
+        categories = self.categories()
         return categories - {category.rpartition("/")[0] for category in categories}
 
     def save(self, folders: Iterable[KnownFolder]) -> None:

@@ -27,9 +27,7 @@ def mend_links(store: Store, journal: Journal, displaced: Iterable[Item], also_f
         key: [*map(keyword_for, d.also)] for key, d in decisions.items() if d.moved and d.also
     }
     added = earlier | added if also_file else added
-    paths = (
-        [folder.path for folder in journal.folders.all().values() if folder.path] if added else []
-    )
+    paths = journal.folders.paths() if added else []
     for key, new in journal.items.get(added).items():
         stays = bool(new.category) and not new.gone_at
         try:

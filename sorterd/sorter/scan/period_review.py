@@ -36,7 +36,7 @@ class PeriodReview:
         if facts.revision() == self._revision or self._journal.holds_mail:
             return False
         self._revision, old = facts.revision(), load_year_runs(facts)
-        paths = [folder.path for folder in self._journal.folders.all().values() if folder.path]
+        paths = self._journal.folders.paths()
         new = [self._judged(run, old) for run in runs_of_years(paths)]
         new += [self._judged_steps(*each, old) for each in sequences_in(frozenset(paths)).items()]
         if new == old:
