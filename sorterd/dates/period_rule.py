@@ -132,11 +132,7 @@ class PeriodRule:
         self._stated_right = sum(period == each.period for period, each in stated)
         self._stated_errors = sum(period not in (None, each.period) for period, each in stated)
         self._fiscal = fiscal
-        # A year that has only ever been that of the date, as in `May 2026`, shows no fiscal start.
-        right = (each for period, each in stated if period == each.period)
-        leads = {each.period.year - each.day.year for each in right if each.day}
-        is_counted = (COUNTED, 0) in self._contexts
-        self._stated_settles = not fiscal or length < 12 or len(leads) > 1 or is_counted
+        self._stated_settles = not fiscal or length < 12 or self._states_fiscal_years()
 
     @property
     def fits(self) -> bool:
@@ -192,6 +188,15 @@ class PeriodRule:
         # Papers that always come after the period in their folder's name are about that period.
         late = not self._fiscal and _CALENDAR not in self._starts
         return self._stated_errors < self._date_errors + late
+
+    def _states_fiscal_years(self) -> bool:
+        """Return whether papers name more than the year of their date, as `May 2026` would."""
+        return (COUNTED, 0) in self._contexts or any(
+            each.day.year != each.period.year - shift // 12
+            for _, shift in self._contexts[:1]
+            for each in self._examples
+            if each.day and self._stated(each.statements, each.day) == each.period
+        )
 
     def _by_precedent(self, day: datetime.date) -> Period | None:
         """Return the period if the owner's last paper from this time of year broke the rule.

@@ -79,3 +79,12 @@ def test_a_counted_year_that_a_paper_names_settles_a_date_in_the_holidays():
     rule, day = PeriodRule(letters, 12, fiscal=True), OwnDate(date(2026, 1, 9), "")
     assert not rule.choose(day, []).sure
     assert rule.choose(day, [Statement(COUNTED, Period(2026))])[:2] == ([Period(2026)], True)
+
+
+def test_a_school_year_that_a_paper_names_settles_a_date_in_the_holidays():
+    letters = [
+        each._replace(statements=find_statements(f"session {each.period.year}", []))
+        for each in monthly((9, 1), months=(2, 5))
+    ]
+    choice = chosen(letters, date(2026, 8, 27), "session 2026-27", fiscal=True, split=True)
+    assert choice == ({2026}, True)
