@@ -14,6 +14,7 @@ from sorterd.model.features.space import Features
 from sorterd.model.matrices import Mask
 from sorterd.model.model import Model
 from sorterd.model.settings import ModelSettings
+from sorterd.model.storage import give_back_pages
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.held_out import HeldOut, clearly_worse, evaluate, newest_rows
 
@@ -93,8 +94,12 @@ def retrain(
     reason = _why_rebuild(settings, previous, len(documents), full)
     if previous is not None and not reason:
         archive = _Archive(settings, documents, changed, *_revised(previous, documents, changed))
+        give_back_pages()  # The previous rows have been copied.
         if not (reason := _drift(previous.features, archive.rows)):
-            return _update(archive, previous)
+            made = _update(archive, previous)
+            if previous.features.changes(archive.rows)[1]:
+                made.model.drop_unused_terms()
+            return made
     embedder = Embedder(settings.semantic_model)
     if previous is not None and previous.settings.semantic_model == settings.semantic_model:
         embedder = previous.rows.embedder(settings.semantic_model)
@@ -134,7 +139,6 @@ def _evaluated(
     made: Retrained, archive: _Archive, held: Mask, candidate: Model | None, rival: Model | None
 ) -> Retrained:
     """Add how the candidate, which lacks the held rows, and the rival do on those rows."""
-    made.model.drop_unused_terms()
     if candidate is None:
         return made
     held_out = {key: archive.documents[key] for key in archive.rows.ids[held].tolist()}

@@ -6,7 +6,7 @@ package. It sets an instance's attributes and calls none of its methods.
 
 import importlib
 import math
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,7 @@ def _built(buffers: list[memoryview], value: Any) -> Any:
             bits = np.unpackbits(np.frombuffer(buffers[position], np.uint8))
             return bits[: math.prod(shape)].view(np.bool_).reshape(shape)
         return np.frombuffer(buffers[position], dtype).reshape(shape)
-    contents = map(partial(_built, buffers), parts)
+    contents: Any = [each if type(each) is float else _built(buffers, each) for each in parts]
     if kind in _CONTAINERS:
         return _CONTAINERS[kind](contents)
     if kind == "dict":

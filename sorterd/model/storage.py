@@ -25,6 +25,7 @@ FORMAT = 14
 
 _TRAILER_SIZE = 128
 _ALIGNMENT = 64
+_CHECKED_AT_A_TIME = 1 << 24
 _mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 _mapped_lock = threading.Lock()
 
@@ -59,7 +60,7 @@ def save(model: Model, path: Path) -> None:
         file.write(msgspec.msgpack.encode(_Contents(description, extents)))
         file.flush()
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as written:
-            trailer = _Trailer(FORMAT, zlib.crc32(written), contents_start)
+            trailer = _Trailer(FORMAT, _checksum(written, len(written)), contents_start)
         file.write(json.dumps(msgspec.to_builtins(trailer)).encode().ljust(_TRAILER_SIZE))
 
 
@@ -69,7 +70,7 @@ def load(path: Path) -> Model:
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
             _check_status(path, os.fstat(file.fileno()))
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        model = _read(path, memoryview(mapped))
+        model = _read(path, mapped)
     except FileNotFoundError:
         raise ModelError(path, "does not exist") from None
     except OSError as error:
@@ -78,7 +79,7 @@ def load(path: Path) -> Model:
         raise ModelError(path, f"is damaged: it does not hold a model ({error})") from error
     with _mapped_lock:
         _mapped.add(mapped)
-    mapped.madvise(mmap.MADV_DONTNEED)  # The checksum has touched every page.
+    mapped.madvise(mmap.MADV_DONTNEED)  # Decoding has checked every index.
     return model
 
 
@@ -99,13 +100,24 @@ def _check_status(path: Path, status: os.stat_result) -> None:
         raise ModelError(path, "is damaged: it is cut short")
 
 
-def _read(path: Path, whole: memoryview) -> Model:
+def _checksum(mapped: mmap.mmap, size: int) -> int:
+    """Return the CRC of the first bytes, without having all their pages in memory at once."""
+    checksum = 0
+    with memoryview(mapped) as whole:
+        for start in range(0, size, _CHECKED_AT_A_TIME):
+            checksum = zlib.crc32(whole[start : min(start + _CHECKED_AT_A_TIME, size)], checksum)
+            mapped.madvise(mmap.MADV_DONTNEED)
+    return checksum
+
+
+def _read(path: Path, mapped: mmap.mmap) -> Model:
+    whole = memoryview(mapped)
     body = whole[:-_TRAILER_SIZE]
     trailer = msgspec.json.decode(whole[-_TRAILER_SIZE:], type=_Trailer)
     if trailer.format != FORMAT:
         cause = f"has format {trailer.format}, and this sorterd reads format {FORMAT}"
         raise ModelError(path, cause)
-    if zlib.crc32(body) != trailer.checksum:
+    if _checksum(mapped, len(body)) != trailer.checksum:
         raise ModelError(path, "is damaged: wrong checksum")
     contents = msgspec.msgpack.decode(body[trailer.contents_start :], type=_Contents)
     model = decode(contents.description, [body[start:end] for start, end in contents.extents])

@@ -16,6 +16,7 @@ from sorterd.sorter.scan.backlog import LARGEST_PILE
 from sorterd.system import locks
 
 _WORTH_SAVING_SECONDS = 1.0
+_ROWS_SAVED_A_SECOND = 40_000
 
 
 class Learner:
@@ -51,7 +52,8 @@ class Learner:
             return False
         started = time.thread_time()
         self._replay(revision)
-        if has_pile or time.thread_time() - started > _WORTH_SAVING_SECONDS:
+        worth_saving = max(_WORTH_SAVING_SECONDS, len(self.model.rows) / _ROWS_SAVED_A_SECOND)
+        if has_pile or time.thread_time() - started > worth_saving:
             self._save()
         self.gate = Gate(self._profile.settings, self.model, self.outcomes())
         self.revision = revision

@@ -65,9 +65,11 @@ class Linear:
         (common, places), half = self._find(columns), halved(duals)
         weights = padded(self.weights, duals.shape[1])
         weights[places] += _weights(by_column[common], half)
+        both = np.pad(self.duals, ((0, len(half)), (0, half.shape[1] - self.duals.shape[1])))
+        both[len(self.duals) :] = half
         return replace(
             self,
-            duals=np.concatenate([padded(self.duals, duals.shape[1]), half]),
+            duals=both,
             weights=weights,
             rare=self.rare.above(Postings.of(columns[~common], by_column[~common])),
         )

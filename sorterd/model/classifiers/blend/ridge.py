@@ -24,6 +24,8 @@ _CATEGORIES_AT_A_TIME = 32
 _ROWS_AT_A_TIME = 4096
 _MOST_COMMON_COLUMNS = 1280
 _MOST_THREADS = 4
+# Each thread needs about 2 kB for each document.
+_ROWS_IN_ALL_THREADS = 200_000
 # A direction this much shorter than the longest, in squared length, is single-precision rounding.
 _DEPENDENT = 1e-5
 
@@ -89,7 +91,8 @@ class Ridge:
                 residual -= fitted(self.duals[:, some], recent_targets[:, some])
             self.duals[:, some] += _conjugate_gradients(fitted, precondition, residual, enough)
 
-        with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
+        room = max(_ROWS_IN_ALL_THREADS // len(self.duals), 2)
+        with ThreadPoolExecutor(min(cores(), room, _MOST_THREADS)) as threads:
             list(threads.map(solve, self._blocks))
         trim_heap()
 
