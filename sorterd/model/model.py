@@ -39,8 +39,6 @@ _SMALLEST_PILE = 50
 _QUICK_TO_TUNE = 5000
 # More rows than this have their coordinates saved, which spares `why` and `similar` the wait.
 _QUICK_TO_FOLD_IN = 5000
-# With more rows, the SVD and the classifier take turns, since together they need too much memory.
-_ROOM_FOR_BOTH = 50_000
 
 
 class Model:
@@ -74,8 +72,6 @@ class Model:
         """Fit the features and the classifier now, side by side as far as they are independent."""
         classifier = make_classifier(settings)
         with meanwhile(lambda: Features.fit(settings, rows)) as features:
-            if len(rows) > _ROOM_FOR_BOTH:
-                features.result()
             classifier.begin(rows, vocabulary)
         model = cls(vocabulary, rows, features.result())
         model._update_classifier(classifier)

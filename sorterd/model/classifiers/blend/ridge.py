@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from math import isqrt
 
 import numpy as np
@@ -45,16 +46,21 @@ class Ridge:
         self._preconditioner = _Preconditioner(self._older, self._penalty[:, 0])
         self._heavy_in_recent = recent[:, shared[self._preconditioner.columns]]
         self._labels = labels
-        self.duals: Dense = np.zeros(labels.shape, np.float32)
         # The same blocks whatever the number of cores, so that the results are the same too.
         size = min(_CATEGORIES_AT_A_TIME, -(-labels.shape[1] // 2))
         self._blocks = [slice(at, at + size) for at in range(0, labels.shape[1], size)]
+        self._solved: list[Dense] = []
+        """A, with an array for each block."""
+
+    @property
+    def duals(self) -> Dense:
+        return np.hstack(self._solved)
 
     def solve_alone(self) -> Dense:
         """Solve as if the recent documents had not come yet, and return the scores they get."""
         self._solve(self._preconditioner.less(0))
         older = self._older[:, self._in_recent]
-        return np.hstack([self._recent @ (older.T @ self.duals[:, some]) for some in self._blocks])
+        return np.hstack([self._recent @ (older.T @ duals) for duals in self._solved])
 
     def solve_beside(self, solve_recent: Operator, targets: Dense) -> Dense:
         """Solve jointly with the recent documents R, which are eliminated. The Schur complement is
@@ -84,16 +90,19 @@ class Ridge:
             product += self._penalty * duals
             return product
 
-        def solve(some: slice) -> None:
+        def solve(some: slice, guess: Dense | None) -> Dense:
             residual = self._labels[:, some].astype(np.float32)
             enough = np.float32(_TOLERANCE**2) * squared_lengths(residual.T).clip(1)
+            duals = np.zeros_like(residual) if guess is None else guess
             if recent_targets is not None:
-                residual -= fitted(self.duals[:, some], recent_targets[:, some])
-            self.duals[:, some] += _conjugate_gradients(fitted, precondition, residual, enough)
+                residual -= fitted(duals, recent_targets[:, some])
+            _conjugate_gradients(fitted, precondition, duals, residual, enough)
+            return duals
 
-        room = max(_ROWS_IN_ALL_THREADS // len(self.duals), 2)
+        guesses = self._solved or repeat(None)
+        room = max(_ROWS_IN_ALL_THREADS // len(self._labels), 2)
         with ThreadPoolExecutor(min(cores(), room, _MOST_THREADS)) as threads:
-            list(threads.map(solve, self._blocks))
+            self._solved = list(threads.map(solve, self._blocks, guesses))
         trim_heap()
 
 
@@ -133,14 +142,13 @@ class _Preconditioner:
 
 
 def _conjugate_gradients(
-    times: Operator, precondition: Operator, residual: Dense, enough: Dense
-) -> Dense:
-    """Return a solution that leaves each column a squared residual of `enough` at most.
+    times: Operator, precondition: Operator, solution: Dense, residual: Dense, enough: Dense
+) -> None:
+    """Improve the solution in place, until each column's squared residual is `enough` at most.
 
     Each step is one pass over the matrix, and every column moves along the directions of all, which
     takes a third fewer steps (O'Leary's block method). The pseudo-inverse drops dependent ones.
     """
-    solution = np.zeros_like(residual)
     directions = images = residual[:, :0]
     inverse = np.zeros((0, 0), np.float32)
     for _ in range(_MOST_STEPS):
@@ -154,4 +162,3 @@ def _conjugate_gradients(
         steps = inverse @ (directions.T @ residual)
         solution += directions @ steps
         residual -= images @ steps
-    return solution
