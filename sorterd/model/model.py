@@ -29,7 +29,7 @@ from sorterd.model.validation.out_of_fold import (
     relabelled,
 )
 from sorterd.model.verdicts import Prediction, Ranking
-from sorterd.system.workers import meanwhile
+from sorterd.system.workers import in_background
 
 CHEAP_TO_REFIT = 200
 """Up to this many documents, fitting afresh takes a few milliseconds."""
@@ -71,7 +71,7 @@ class Model:
     ) -> "Model":
         """Fit the features and the classifier now, side by side as far as they are independent."""
         classifier = make_classifier(settings)
-        with meanwhile(lambda: Features.fit(settings, rows)) as features:
+        with in_background(lambda: Features.fit(settings, rows)) as features:
             classifier.begin(rows, vocabulary)
         model = cls(vocabulary, rows, features.result())
         model._update_classifier(classifier)
@@ -233,7 +233,7 @@ class Model:
         if (lsi := self._features.lsi) and lsi.basis.dtype != np.float16:
             self._features = replace(self._features, lsi=lsi.in_half_precision())
             self._folded, self._fitting.behind = Folded(), True
-        with meanwhile(self._folded_to_save) as folded:
+        with in_background(self._folded_to_save) as folded:
             _ = self.out_of_fold
             if classifier := self.classifier():
                 classifier.warm_up()

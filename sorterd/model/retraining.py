@@ -17,6 +17,7 @@ from sorterd.model.settings import ModelSettings
 from sorterd.model.storage import give_back_pages
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.held_out import HeldOut, clearly_worse, evaluate, newest_rows
+from sorterd.system.memory import trim_heap
 
 _LEAST_HELD_OUT = 3
 _ENOUGH_TO_COMPARE = 10
@@ -68,6 +69,9 @@ class _Archive:
             self.rows, held = rows.at(np.argsort(held, kind="stable")), np.sort(held)
         return held, all_new
 
+    def documents_at(self, chosen: Mask) -> dict[int, Document]:
+        return {key: self.documents[key] for key in self.rows.ids[chosen].tolist()}
+
     def without(self, held: Mask) -> Model:
         """Return a model that is fitted afresh to all but the held rows, and is ready to rank."""
         return Model.with_classifier(self.settings, self.vocabulary, self.rows.only(~held))
@@ -97,6 +101,8 @@ def retrain(
         give_back_pages()  # The previous rows have been copied.
         if not (reason := _drift(previous.features, archive.rows)):
             made = _update(archive, previous)
+            give_back_pages()
+            trim_heap()
             if previous.features.changes(archive.rows)[1]:
                 made.model.drop_unused_terms()
             return made
@@ -109,46 +115,60 @@ def retrain(
 
 def _update(archive: _Archive, previous: Model) -> Retrained:
     held, all_new = archive.hold_out(previous, may_fit=len(archive.rows) <= _CHEAP_TO_COMPUTE)
-    rows, candidate = archive.rows, None
-    if held.any():
-        candidate = (
-            archive.updated(previous, rows.only(~held)) if all_new else archive.without(held)
-        )
+    rows, baseline = archive.rows, _baseline(archive, held, previous if all_new else None)
+    candidate = None
+    if held.any() and all_new:
+        candidate = archive.updated(previous, rows.only(~held))
         candidate.classifier()
+    elif held.any():
+        candidate = archive.without(held)
     model = archive.updated(candidate if candidate and all_new else previous, rows)
     unseen, gone = previous.features.changes(rows)
     made = Retrained(model, "update", f"documents: {int(unseen.sum()):,} new, {gone:,} gone")
-    return _evaluated(made, archive, held, candidate, previous if all_new else None)
+    return _evaluated(made, archive, held, candidate, baseline)
 
 
 def _rebuild(archive: _Archive, previous: Model | None, reason: str) -> Retrained:
     """Fit afresh. In a large archive, the model that was evaluated takes in the held-out rows."""
     held, all_new = archive.hold_out(previous, may_fit=True)
-    rows, candidate = archive.rows, archive.without(held) if held.any() else None
+    rows, baseline = archive.rows, _baseline(archive, held, previous if all_new else None)
+    candidate = archive.without(held) if held.any() else None
     if candidate and len(rows) > _CHEAP_TO_COMPUTE:
         model = Model(archive.vocabulary, rows, candidate.features.maintained(rows, "update"))
         if len(rows) > _CHEAP_TO_CLASSIFY_TWICE:
             model.reuse_classifier_of(candidate)
     else:
         model = Model(archive.vocabulary, rows, Features.fit(archive.settings, rows))
-    made = Retrained(model, "rebuild", reason)
-    return _evaluated(made, archive, held, candidate, previous if all_new else None)
+    return _evaluated(Retrained(model, "rebuild", reason), archive, held, candidate, baseline)
+
+
+def _baseline(archive: _Archive, held: Mask, rival: Model | None) -> HeldOut | None:
+    """Return how the rival does on the held rows. It goes first, while memory is still free."""
+    if rival is None or not held.any():
+        return None
+    held_out, semantic_model = archive.documents_at(held), rival.settings.semantic_model
+    embedder = Embedder(semantic_model)
+    if semantic_model == archive.settings.semantic_model:
+        embedder = archive.rows.embedder(semantic_model)
+    baseline = evaluate(_caught_up(rival, archive, held_out), held_out, embedder)
+    give_back_pages()
+    return baseline
 
 
 def _evaluated(
-    made: Retrained, archive: _Archive, held: Mask, candidate: Model | None, rival: Model | None
+    made: Retrained,
+    archive: _Archive,
+    held: Mask,
+    candidate: Model | None,
+    baseline: HeldOut | None,
 ) -> Retrained:
-    """Add how the candidate, which lacks the held rows, and the rival do on those rows."""
+    """Add how the candidate, which lacks the held rows, does on those rows."""
     if candidate is None:
         return made
-    held_out = {key: archive.documents[key] for key in archive.rows.ids[held].tolist()}
     embedder = archive.rows.embedder(archive.settings.semantic_model)
-    evaluation = evaluate(candidate, held_out, embedder)
-    if rival is None:
+    evaluation = evaluate(candidate, archive.documents_at(held), embedder)
+    if baseline is None:
         return replace(made, evaluation=evaluation)
-    if rival.settings.semantic_model != archive.settings.semantic_model:
-        embedder = Embedder(rival.settings.semantic_model)
-    baseline = evaluate(_caught_up(rival, archive, held_out), held_out, embedder)
     worse = clearly_worse(evaluation.right, baseline.right)
     return replace(made, evaluation=evaluation, previous_accuracy=baseline.accuracy, worse=worse)
 

@@ -36,7 +36,7 @@ def cores() -> int:
 
 
 @contextlib.contextmanager
-def meanwhile(function: Callable[[], Output]) -> Iterator[Future[Output]]:
+def in_background(function: Callable[[], Output]) -> Iterator[Future[Output]]:
     """Run the function in another thread. The block's end waits for it, and raises its error."""
     with ThreadPoolExecutor(1) as executor:
         future = executor.submit(function)

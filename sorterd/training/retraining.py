@@ -7,13 +7,13 @@ from sorterd import measures
 from sorterd.config.profile import Profile
 from sorterd.errors import ModelError
 from sorterd.journal import Journal
+from sorterd.journal.copies import MergedDocuments, with_copies
 from sorterd.journal.history import add_to_history
-from sorterd.journal.queries.copies import MergedDocuments, with_copies
 from sorterd.model import storage
 from sorterd.model.model import Model
 from sorterd.model.retraining import Retrained, retrain
 from sorterd.system import locks
-from sorterd.system.workers import meanwhile
+from sorterd.system.workers import in_background
 from sorterd.training.by_products import renew_by_products, renew_index
 from sorterd.training.runs import Run, bookmark, brief
 
@@ -34,7 +34,7 @@ def train(profile: Profile, journal: Journal, full: bool = False) -> tuple[Run, 
         relabelled = journal.items.relabelled_since(previous.revision) if previous else []
         changed = [item.id for item in with_copies(journal, relabelled)]
         try:
-            with meanwhile(lambda: renew_index(journal.state)):
+            with in_background(lambda: renew_index(journal.state)):
                 made = retrain(profile.settings, documents, previous, changed, full)
         except Exception:
             _forget_deleted(profile, previous, documents)

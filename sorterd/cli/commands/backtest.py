@@ -35,7 +35,7 @@ _COLUMNS = ("Arrivals", "First choice", "Filed", "Misfiled")
 def backtest(budgets: Sequence[float], arrivals: int, as_json: bool) -> None:
     """Replay the archive to see what would have been filed and misfiled. Moves nothing."""
     from sorterd.conventions.backtest import replay_names
-    from sorterd.journal.queries.copies import MergedDocuments
+    from sorterd.journal.copies import MergedDocuments
     from sorterd.model.validation import backtest as replaying
     from sorterd.sorter.sorter import Sorter
 

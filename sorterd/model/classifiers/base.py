@@ -1,7 +1,7 @@
 """Defines the interface of classifiers. Rows are documents, and scores have a column a category."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,6 @@ from numpy.typing import NDArray
 from sorterd.model.classifiers.settings import ClassifierSettings
 from sorterd.model.matrices import Dense, Mask, Positions
 from sorterd.model.verdicts import Prediction
-
-if TYPE_CHECKING:
-    from sorterd.model.features.rows import Rows
-    from sorterd.model.text.vocabulary import Vocabulary
 
 Vectors: TypeAlias = Any
 """float32 rows in the classifier's space: a `csr_array` of counts or weights, or dense LSI.
@@ -69,8 +65,8 @@ class Classifier(ABC):
         """Return whether it has found that most documents are printed from templates."""
         return False
 
-    def begin(self, rows: "Rows", vocabulary: "Vocabulary") -> None:  # noqa: B027 - most need vectors
-        """Do the part of `fit` that needs no features, while those of these rows are computed."""
+    def begin(self, rows: Any, vocabulary: Any) -> None:  # noqa: B027 - most need their vectors
+        """Do the part of `fit` that needs only the `Rows`, while their features are computed."""
 
     @abstractmethod
     def fit(self, vectors: Vectors, labels: Labels) -> None:

@@ -6,7 +6,7 @@ import time
 from sorterd.config.profile import Profile
 from sorterd.errors import ModelError
 from sorterd.journal import Journal
-from sorterd.journal.queries.copies import MergedDocuments, folders_of_content, with_copies
+from sorterd.journal.copies import MergedDocuments, folders_of_content, with_copies
 from sorterd.model import storage
 from sorterd.model.gate.evidence import MOST_ROWS
 from sorterd.model.gate.gate import Gate
