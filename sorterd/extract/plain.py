@@ -172,7 +172,7 @@ def _parse_html(markup: str) -> tuple[str, str]:
 
 
 def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _xml_text(markup: re.Match[str]) -> str:

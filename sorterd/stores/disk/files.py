@@ -79,7 +79,7 @@ def open_plain(path: str) -> FileIO:
 def identity_of(path: str) -> str:
     """Return the file's `Content.identity`, which is empty if it cannot be opened."""
     with contextlib.suppress(OSError), open_plain(path) as file:
-        return inode_identity(file.fileno())
+        return inode_identity(file.fileno(), os.fstat(file.fileno()))
     return ""
 
 
@@ -105,4 +105,4 @@ def _content(file: FileIO, found: os.stat_result) -> Content | Refusal:
     if fingerprint_of(os.fstat(file.fileno())) != fingerprint_of(found):
         return CHANGED
     digest = hashlib.sha256(data).digest()
-    return Content(digest, data, found.st_mtime, inode_identity(file.fileno()))
+    return Content(digest, data, found.st_mtime, inode_identity(file.fileno(), found))

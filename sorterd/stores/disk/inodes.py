@@ -21,7 +21,7 @@ class _Statx(ctypes.Structure):
     )
 
 
-def inode_identity(descriptor: int) -> str:
+def inode_identity(descriptor: int, found: os.stat_result) -> str:
     """Return the inode's number with its generation or birth time, or "" if it has neither.
 
     The number alone will not do, since a deleted file's number goes to the very next new file.
@@ -30,7 +30,6 @@ def inode_identity(descriptor: int) -> str:
         generation = fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8))[:4].hex()
     except OSError:
         generation = _birth_time(descriptor)
-    found = os.fstat(descriptor)
     return generation and f"{found.st_dev}:{found.st_ino}:{generation}"
 
 
