@@ -4,7 +4,8 @@ import gc
 
 from sorterd.system.memory import resident_bytes, trim_heap
 
-_WORTH_GIVING_BACK = 2 << 20
+# A routine rescan takes less than this share, and giving back would cost far more than it does.
+_WORTH_GIVING_BACK = 0.1
 
 
 class Memory:
@@ -14,10 +15,10 @@ class Memory:
         self._least = 0
 
     def has_grown(self) -> bool:
-        """Return whether there is enough to give back, which is too much work for every rescan."""
+        """Return whether it has grown enough since memory was last given back."""
         resident = resident_bytes()
         self._least = min(self._least, resident)
-        return resident - self._least > _WORTH_GIVING_BACK
+        return resident - self._least > _WORTH_GIVING_BACK * self._least
 
     def give_back(self) -> None:
         """Return freed memory and the mapped pages of models to the operating system."""

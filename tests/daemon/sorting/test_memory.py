@@ -4,6 +4,7 @@ from pathlib import Path
 from sorterd.daemon.sorting.memory import Memory
 from sorterd.model import storage
 from sorterd.model.model import Model
+from sorterd.system.memory import resident_bytes
 from tests.model.topics import archive, first_choices, knn
 
 
@@ -27,6 +28,6 @@ def test_memory_is_worth_giving_back_only_once_it_has_grown():
     memory = Memory()
     memory.give_back()
     assert not memory.has_grown()
-    with mmap.mmap(-1, 1 << 24) as pages:
-        pages.write(bytes(1 << 24))
+    with mmap.mmap(-1, resident_bytes() // 4) as pages:
+        pages.write(bytes(len(pages)))
         assert memory.has_grown()
