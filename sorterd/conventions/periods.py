@@ -1,17 +1,20 @@
 """Learns how one category's papers are put in periods, and chooses the folder for a new one."""
 
 import datetime
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from sorterd.conventions.examples import documents_of
+from sorterd.dates.fields import Field, write
 from sorterd.dates.layouts import Layout, Period, path_like
 from sorterd.dates.mentions import find_mentions, searched_part
 from sorterd.dates.own_date import Habits, OwnDate, day_of, own_date
 from sorterd.dates.period_rule import COUNTED, PeriodExample, PeriodRule, Statement, find_statements
 from sorterd.dates.sequences import counted_years_in
 from sorterd.dates.siblings import is_split_year
+from sorterd.dates.stamps import thursday_of, weeks_of
 from sorterd.dates.terms import Term, terms_of
 from sorterd.dates.words import plain, words_in
 from sorterd.documents import Document
@@ -40,6 +43,8 @@ class _Periods(NamedTuple):
     rule: PeriodRule
     terms: list[tuple[datetime.date, Term]]
     """The dates of the papers in each term, if the owner keeps terms now."""
+    weeks: list[tuple[datetime.date, datetime.date]]
+    """The dates of the papers in each week, with its Monday."""
     by_file_time: bool
     """Most of the papers state no date, and lie in the folders of their files' times."""
     loose: str | None
@@ -70,6 +75,8 @@ class PeriodConventions:
         periods, today = self._periods, datetime.date.today()
         if not date.day and (periods.by_file_time or document.kind == "mail"):
             date = date._replace(day=day_of(document.date, today))
+        if periods.layouts[-1].monday:
+            return self._week_for(date)
         if periods.terms:
             return self._term_for(date)
         statements = [] if by_date_alone else self._statements(document)
@@ -88,7 +95,7 @@ class PeriodConventions:
     @cached_property
     def _periods(self) -> _Periods:
         today = datetime.date.today()
-        filed, loose, terms = [], [], []
+        filed, loose, terms, weeks = [], [], [], []
         labels = [example for example in self._examples if example.is_label]
         undated = by_file_time = 0
         for example, document in documents_of(self._journal, labels).items():
@@ -100,6 +107,8 @@ class PeriodConventions:
             filed.append((example, PeriodExample(layout.period, date.day, statements)))
             if layout.term and date.day:
                 terms.append((date.day, Term(layout.period.year, layout.term)))
+            if layout.monday and date.day:
+                weeks.append((date.day, layout.monday))
             if not date.day and (saved := day_of(document.date, today)):
                 undated += 1
                 by_file_time += layout.period.overlaps(Period(saved.year, saved.month, 1))
@@ -116,6 +125,7 @@ class PeriodConventions:
             layouts,
             rule,
             terms if any(each.term for each in layouts if each.period == latest) else [],
+            weeks,
             by_file_time=2 * undated > len(filed) and by_file_time >= 0.9 * undated,
             loose=newer[0] if len(newer) > 1 else None,
         )
@@ -141,6 +151,19 @@ class PeriodConventions:
             existing = [layout.path for layout in same if layout.period == Period(year)]
             paths += existing[:1] or [path_like(same[-1], Period(year), same)]
         return FolderChoice(paths, "its date is near the start of a term" if paths[1:] else "")
+
+    def _week_for(self, date: OwnDate) -> FolderChoice:
+        """Return the folder of a date's week. A new one has a leading zero unless one lacks it."""
+        layouts = self._periods.layouts[::-1]
+        if not date.day:
+            return FolderChoice([each.path for each in layouts[:_OFFERED]], date.reason)
+        existing = {each.monday: each.path for each in layouts}
+        model = min(layouts, key=lambda each: Field("week", 2) in each.pattern)
+        paths = [
+            existing.get(monday) or write(model.pattern, thursday_of(monday))
+            for monday in weeks_of(date.day, self._periods.weeks)
+        ]
+        return FolderChoice(paths, "its date is near the start of a week" if paths[1:] else "")
 
     def _borrowing_rule(self) -> PeriodRule:
         """Return the rule, with what categories on the same calendar show of where years start."""
@@ -187,7 +210,9 @@ class PeriodConventions:
             return "it does not show that the count of years goes on"
         spelt = path_like(latest, latest.period, layouts) if latest.period else latest.path
         has_own_words = latest.fiscal and len(words_in(spelt)) < len(words_in(latest.path))
-        return "you give each new one words of its own" if has_own_words else ""
+        # In `04 Taxes 2025` after `03 Taxes 2024`, the first number changes too.
+        numbers = {_other_numbers(each) for each in layouts[-2:]}
+        return "you give each new one words of its own" if has_own_words or len(numbers) > 1 else ""
 
     def _path_of(self, period: Period) -> str:
         """Return the period's folder, or the path that the owner would give it."""
@@ -208,3 +233,8 @@ class PeriodConventions:
         if self._periods.loose and latest and period > latest:
             return self._periods.loose
         return path_like((of_the_year or layouts)[-1], period, layouts)
+
+
+def _other_numbers(layout: Layout) -> tuple[str, ...]:
+    """Return the numbers in a path that are no part of its period."""
+    return tuple(re.findall("[0-9]+", " ".join(p for p in layout.pattern if isinstance(p, str))))

@@ -21,6 +21,7 @@ Unit = Literal[
     "roman quarter",
     "month",
     "month name",
+    "week",
     "day",
     "ordinal ending",
 ]
@@ -55,6 +56,7 @@ class Field(NamedTuple):
             "half": (day.month + 5) // 6,
             "quarter": (day.month + 2) // 3,
             "month": month,
+            "week": day.isocalendar().week,
             "day": day.day,
         }
         return str(numbers[self.unit]).zfill(self.width)

@@ -15,6 +15,7 @@ from sorterd.dates.fields import Field, Pattern, write
 from sorterd.dates.period_names import PeriodName
 from sorterd.dates.sequences import Step, sequences_in
 from sorterd.dates.siblings import parts_of_years_among, years_among
+from sorterd.dates.stamps import WEEK, thursday_of
 from sorterd.dates.words import spelling_of
 
 BY_DATE = "(by date)"
@@ -58,6 +59,8 @@ class Layout(NamedTuple):
     """The part of the period's year that it names, if only its documents show when that is."""
     ordinal: int = 0
     """The number by which it names its year, if it is one such as `Year 5`."""
+    monday: datetime.date | None = None
+    """The first day of the week that it names, if it names one."""
 
 
 class Findings(NamedTuple):
@@ -111,6 +114,10 @@ def path_like(model: Layout, period: Period, siblings: Collection[Layout]) -> st
 
 
 def _layout_of(step: Step, year_zero: int) -> Layout:
+    if step.stamp:
+        day, is_week = thursday_of(step.stamp.start), step.stamp.days == WEEK
+        period, monday = Period(day.year, day.month, 1), step.stamp.start if is_week else None
+        return Layout(step.path, step.category or BY_DATE, period, step.pattern, monday=monday)
     pattern = tuple(
         part._replace(later=part.later - year_zero) if isinstance(part, Field) else part
         for part in step.pattern
@@ -177,9 +184,9 @@ def _with_earlier_years(layouts: dict[str, Layout]) -> dict[str, Layout]:
 
 
 def _shelves(level: str, layout: Layout, years: int) -> bool:
-    """Return whether a level of a category stands above its period, or glosses several years."""
+    """Return whether a level of a category stands above its period, or is a remark on it."""
     if level not in layout.path.split("/"):
-        return years > 1
+        return years > 1 or layout.fiscal
     return level in itertools.takewhile(lambda part: isinstance(part, str), layout.pattern)
 
 

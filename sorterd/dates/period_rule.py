@@ -9,6 +9,7 @@ Where the rules that fit best disagree about a new document, its period is in do
 import copy
 import datetime
 import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -34,6 +35,7 @@ COUNTED = "(counted)"
 _ANYWHERE = "*"
 _SPAN_CONTEXTS = "(from)", "(to)"
 _LONGEST_SPAN = 370
+_STRIDES = 2, 3, 4, 6
 
 
 class Statement(NamedTuple):
@@ -67,9 +69,14 @@ class _Start(NamedTuple):
     day: int = 1
     year_months: int = 0
     """For months that are kept under a fiscal year, that year starts so many months later."""
+    every: int = 1
+    phase: int = 0
+    """Only the months whose count leaves `phase` when divided by `every` have a folder, which
+    holds the months up to the next: `QE May` may be followed by `QE Aug`."""
 
     def period_of(self, day: datetime.date, length: int) -> Period:
         count = 12 * day.year + day.month - 1 - (day.day < self.day) - self.months
+        count -= (count - self.phase) % self.every
         period = Period.around(count, length)
         return period._replace(year=(count - self.year_months) // 12) if length == 1 else period
 
@@ -237,6 +244,10 @@ class PeriodRule:
         if self._length == 1:
             years = range(-11, 12) if fiscal else [0]
             yield from (_Start(months, 1, year) for months in (0, 1, -1, 2) for year in years)
+            counts = {each.period.month_count for each in self._examples}
+            every = math.gcd(*(count - min(counts) for count in counts))
+            for months in range(1 - every, every + 1) if every in _STRIDES else ():
+                yield _Start(months, every=every, phase=min(counts) % every)
             return
         for months in sorted(range(-11, 19), key=abs):
             yield _Start(months)

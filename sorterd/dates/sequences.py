@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from sorterd.dates.fields import ERA_STARTS, Field, Pattern
 from sorterd.dates.period_names import TOKEN, read_period_name
+from sorterd.dates.stamps import Stamp, read_stamp
 from sorterd.dates.words import is_filler, month_named, plain, word_set
 
 _COUNTED_YEARS = word_set("""
@@ -40,9 +41,10 @@ class Step(NamedTuple):
     category: str
     pattern: Pattern
     number: int
-    """The year of a term, or else the count of a year."""
+    """The year of a term, the count of a year, or the ordinal of the first day of a stamp."""
     term: str
     """The plain words that name a term, such as `autumn`. A counted year has none."""
+    stamp: Stamp | None = None
 
 
 @lru_cache(maxsize=8)
@@ -52,6 +54,12 @@ def sequences_in(paths: frozenset[str]) -> dict[str, list[Step]]:
     for path in sorted(paths):
         if re.search("[0-9]", path) and (read := _term(path) or _counted_year(path)):
             found[read[0]].append(read[1])
+        elif stamp := read_stamp(path):
+            rest = _joined(
+                *(x.strip(_PUNCTUATION) for x in _without(path, stamp.matches).split("/"))
+            )
+            step = Step(path, rest, stamp.pattern, stamp.start.toordinal(), "", stamp)
+            found[f"{stamp.days} days of {rest}"].append(step)
     return {key: steps for key, steps in found.items() if _is_a_sequence(steps)}
 
 

@@ -85,7 +85,9 @@ def years_among(names: Collection[str], parent: str, this_year: int) -> dict[str
             topic = "" if repeats and not _has_digit(period.topic) else period.topic
             series[plain(topic)][name] = period._replace(topic=topic)
     accepted: list[dict[str, PeriodName]] = []
-    for members in sorted(series.values(), key=lambda members: -len(members)):
+    for members in sorted(
+        series.values(), key=lambda members: (-len(members), _are_remarks(members))
+    ):
         years = {
             name: period
             for name, period in members.items()
@@ -143,7 +145,18 @@ def _continues(members: dict[str, PeriodName], host: dict[str, PeriodName], pare
     years, taken = ({period.year or 0 for period in each.values()} for each in (members, host))
     topic, host_topic = (next(iter(each.values())).topic for each in (members, host))
     nearest = min(abs(year - other) for year in years for other in taken)
-    return 0 < nearest <= _WIDEST_GAP_WITH_WORDS and _akin(topic, host_topic or parent)
+    is_remark = nearest == 1 and not host_topic and _are_remarks(members)
+    return 0 < nearest <= _WIDEST_GAP_WITH_WORDS and (
+        is_remark or _akin(topic, host_topic or parent)
+    )
+
+
+def _are_remarks(members: dict[str, PeriodName]) -> bool:
+    """Return whether the names' words are all in brackets, as in `2024 (filed)`."""
+    return all(
+        period.topic and name.endswith((f"({period.topic})", f"[{period.topic}]"))
+        for name, period in members.items()
+    )
 
 
 def _akin(text: str, other: str) -> bool:

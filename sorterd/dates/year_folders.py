@@ -16,6 +16,7 @@ _YEARS_BEFORE, _YEARS_AFTER = 1, 2
 """A year's papers may come this early or late, as an estimate and an assessment do."""
 _FEWEST_DATES = 4
 _FEWEST_PAIRS = 9
+_FEWEST_STAMPS = 3
 _LEAST_NEAR = 0.6
 _LEAST_IN_ORDER = 0.72
 _LEAST_IN_SEQUENCE = 0.85
@@ -48,6 +49,18 @@ def year_zero(dated: Sequence[tuple[int, datetime.date]]) -> int | None:
     months = [12 * (day.year - count) + day.month - 1 for count, day in dated]
     within, start = max((sum(0 <= month - s < 12 for month in months), s) for s in set(months))
     return start // 12 if within >= _LEAST_IN_SEQUENCE * len(months) else None
+
+
+def are_stamps(dated: Sequence[tuple[datetime.date, datetime.date]], days: int) -> bool:
+    """Return whether folders are spans of so many days, given each document's start and date.
+
+    Taking the start off each date must leave nearly all within one such span, at most two away.
+    """
+    if len(dated) < _FEWEST_DATES or len({start for start, _ in dated}) < _FEWEST_STAMPS:
+        return False
+    lags = [(day - start).days for start, day in dated]
+    within = max(sum(0 <= lag - late < days for lag in lags) for late in range(-days, 2 * days))
+    return within >= _LEAST_IN_SEQUENCE * len(lags)
 
 
 def are_terms(dated: Sequence[tuple[Term, datetime.date]]) -> bool:

@@ -13,7 +13,7 @@ from sorterd.dates.layouts import YearFolder, runs_of_years
 from sorterd.dates.own_date import own_date
 from sorterd.dates.sequences import Step, sequences_in
 from sorterd.dates.terms import Term
-from sorterd.dates.year_folders import are_terms, are_years, year_zero
+from sorterd.dates.year_folders import are_stamps, are_terms, are_years, year_zero
 from sorterd.journal import Journal
 from sorterd.journal.records.year_runs import YearRun, findings_of, load_year_runs, save_year_runs
 from sorterd.sorter.apply.mover import Mover
@@ -65,6 +65,9 @@ class PeriodReview:
             if (earlier.paths, earlier.sizes, earlier.sequence) == (paths, sizes, key):
                 return earlier
         dated = [(term, day) for term in sampled for day in self._days_in(folders[term])]
+        if stamp := steps[0].stamp:
+            starts = [(datetime.date.fromordinal(term.year), day) for term, day in dated]
+            return YearRun(paths, sizes, are_stamps(starts, stamp.days), key)
         if steps[0].term:
             return YearRun(paths, sizes, are_terms(dated), key)
         zero = year_zero([(term.year, day) for term, day in dated])

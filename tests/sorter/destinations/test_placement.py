@@ -230,9 +230,15 @@ def staggered(day, named_by):
         lambda day: staggered(day, "{first:%b}-{last:%b %Y}"),
         lambda day: staggered(day, "{first:%Y %B}-{last:%B}"),
         lambda day: staggered(day, "{first:%b %Y} to {last:%b %Y}"),
+        lambda day: staggered(day, "{last:%b %Y} quarter"),
+        lambda day: staggered(day, "{first:%Y-%m}"),
+        lambda day: f"{day:%y%m}",
+        lambda day: f"{day:%Y/%y%m}",
+        lambda day: f"{day:%G-W%V}",
+        lambda day: f"{day:%G}/KW {day.isocalendar().week}",
     ],
 )
-def test_terms_are_periods_and_a_new_one_is_spelt_as_it_was_the_year_before(home, folder_of):
+def test_periods_that_only_papers_can_show_are_found_and_a_new_one_is_spelt_alike(home, folder_of):
     keep_monthly(home, lambda day: f"Home/{folder_of(day)}")
     assert output_of(*home.init_words("threshold=0.1")).count("by period") == 1
     for month in (1, 3, 12):
@@ -251,6 +257,34 @@ def test_counted_years_are_periods_and_a_new_one_needs_a_paper_that_names_it(hom
     home.drop("naming.txt", text=f"{text}{following}")
     assert sort()["silent.txt"]["periods"][0] == f"Home/{following}"
     assert (home.archive / "Home" / following / "naming.txt").exists()
+
+
+@pytest.mark.parametrize("spelling", ["{short}0{number}", "{year} W{number}"])
+def test_numbered_jobs_are_no_months_or_weeks(home, spelling):
+    def job(day):
+        return spelling.format(year=day.year, short=day.year % 100, number=(day.month + 2) // 3)
+
+    keep_monthly(home, lambda day: f"Home/{job(day)}")
+    output_of(*home.init_words())
+    assert len({json_of("why", path)["category"] for path in home.archive.glob("Home/*/*")}) >= 4
+
+
+@pytest.mark.parametrize("spelling", ["{} (filed)", "{}-{} filed"])
+def test_a_remark_on_one_past_year_makes_no_category(home, spelling):
+    def folder(year):
+        name = spelling.format(year, year % 100 + 1)
+        return name if year == YEAR - 2 else name.partition(" ")[0]
+
+    keep_monthly(home, lambda day: f"Home/{folder(day.year)}")
+    output_of(*home.init_words())
+    assert {json_of("why", path)["category"] for path in home.archive.glob("Home/*/*")} == {"Home"}
+
+
+def test_a_new_year_is_held_if_each_has_a_number_of_its_own(home):
+    keep_monthly(home, lambda day: f"Home/12.{day.year % 100 + 20} Power {day.year}")
+    output_of(*home.init_words("threshold=0.1"))
+    home.drop("new.txt", text=bill(datetime.date(YEAR, 3, 20)))
+    assert sort()["new.txt"]["action"] == "held"
 
 
 @pytest.mark.parametrize("names", [("Class 2", "Class 4"), ("{} Summer house", "{} Winter house")])

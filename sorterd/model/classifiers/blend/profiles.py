@@ -23,8 +23,10 @@ class Profile(NamedTuple):
     terms: Hashes
     counts: NDArray[np.uint8]
     size: int
-    head: Hashes
-    """The first words of the newest document, in order."""
+    words: Hashes
+    """The words of the newest document that nearly all the others have too, in order."""
+    head: int
+    """How many of these are among its first words."""
     sample: int
     """A hash of the documents' versions."""
 
@@ -45,5 +47,9 @@ def profiles_of(rows: Rows, order: Positions, earlier: list[Profile]) -> list[Pr
 def _profile(leading_words: Hashes, key: int) -> Profile:
     terms, counts = np.unique(distinct_terms(leading_words), return_counts=True)
     kept = (terms != 0) & (counts > (len(leading_words) > _ALL_TERMS_UP_TO))
-    head = leading_words[-1:, :_HEAD_WORDS].max(axis=0, initial=0)
-    return Profile(terms[kept], counts[kept].astype(np.uint8), len(leading_words), head, key)
+    terms, counts, size = terms[kept], counts[kept].astype(np.uint8), len(leading_words)
+    newest = leading_words[-1:].max(axis=0, initial=0)
+    # One or two documents say nothing of what is usual below their first words.
+    newest = newest[: None if size >= _ALL_TERMS_UP_TO else _HEAD_WORDS]
+    shared = np.isin(newest, terms[counts >= size - (size > _ALL_TERMS_UP_TO)])
+    return Profile(terms, counts, size, newest[shared], int(shared[:_HEAD_WORDS].sum()), key)

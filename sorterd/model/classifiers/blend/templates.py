@@ -48,6 +48,8 @@ _FEW_FOLDERS = 0.2
 # Among a folder's marks, a word of its own name counts as this many others.
 _NAME_EMPHASIS = 20
 _ENOUGH_TELLING = 10
+# A paper in another wording is held, but its sender's folder stays the first suggestion.
+_REWORDED = 0.9 * LACKING_BELOW
 
 
 class Match(NamedTuple):
@@ -150,8 +152,8 @@ class Templates:
 
         It is the lowest share against any twin, and 0 if a required term is missing. All that the
         papers of a mixed folder share may be the owner's address, which any letter has. So in
-        paperwork it is at most a half without some terms that tell of this folder, and 0 under
-        another letterhead.
+        paperwork it is at most a half without some terms that tell of this folder, a little less
+        in another wording, and 0 under another letterhead.
         """
 
         def missing(marks: Sparse) -> Dense:
@@ -170,6 +172,8 @@ class Templates:
             enough = np.minimum(telling.sum(axis=1) / 2, _ENOUGH_TELLING)
             lack = ratio(enough - telling.multiply(match.presence).sum(axis=1), enough)
             marks = np.minimum(marks, 1 - lack.clip(0, 1 - LACKING_BELOW))
+            reworded = self.letterheads.are_reworded(match.presence, folders)
+            marks = np.minimum(marks, np.where(reworded, _REWORDED, np.float32(1)))
             marks *= ~self.letterheads.are_lacking(match.presence, folders)
         return marks
 

@@ -187,3 +187,17 @@ def test_a_mixed_folder_is_no_rival_for_the_small_print_that_it_shares():
     model = Model.fit(SETTINGS, dict(enumerate(papers + notes)))
     signals = model.rank([Document(f"{paper('card', '6021', -1).text} {small_print}")])[0].signals
     assert signals.second < 0.25 * signals.best
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_another_kind_of_paper_from_the_same_sender_is_suggested_but_lacks_the_marks(count):
+    def letter(body, folder=None):
+        sender = "Marlow Mutual of Dock Street Hull is a registered society with its own helpline"
+        return Document(f"{sender} {body}", labels=(folder,) if folder else ())
+
+    renewal = "motor policy renewal showing premium excess and breakdown cover"
+    letters = {100 + n: letter(f"{renewal} {n * 37}", "Car") for n in range(count)}
+    model = Model.fit(SETTINGS, household() | letters)
+    other = letter("come to our open day with free cakes")
+    assert model.rank([other])[0].choice == "Car"
+    assert marks(model, other) < 0.5 < marks(model, letter(renewal.replace("excess", "exce5s")))
