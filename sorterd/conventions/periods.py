@@ -210,9 +210,8 @@ class PeriodConventions:
             return "it does not show that the count of years goes on"
         spelt = path_like(latest, latest.period, layouts) if latest.period else latest.path
         has_own_words = latest.fiscal and len(words_in(spelt)) < len(words_in(latest.path))
-        # In `04 Taxes 2025` after `03 Taxes 2024`, the first number changes too.
-        numbers = {_other_numbers(each) for each in layouts[-2:]}
-        return "you give each new one words of its own" if has_own_words or len(numbers) > 1 else ""
+        has_own_words |= not _remarks(latest) <= _remarks(layouts[-2:][0])
+        return "you give each new one words of its own" if has_own_words else ""
 
     def _path_of(self, period: Period) -> str:
         """Return the period's folder, or the path that the owner would give it."""
@@ -235,6 +234,7 @@ class PeriodConventions:
         return path_like((of_the_year or layouts)[-1], period, layouts)
 
 
-def _other_numbers(layout: Layout) -> tuple[str, ...]:
-    """Return the numbers in a path that are no part of its period."""
-    return tuple(re.findall("[0-9]+", " ".join(p for p in layout.pattern if isinstance(p, str))))
+def _remarks(layout: Layout) -> set[str]:
+    """Return what a path has in brackets or in other numbers: `2026 (current)`, `04 Tax 2025`."""
+    text = "".join(part for part in layout.pattern if isinstance(part, str))
+    return set(re.findall(r"[0-9]+|\([^\W\d].*?\)", text))

@@ -168,13 +168,14 @@ def _with_earlier_years(layouts: dict[str, Layout]) -> dict[str, Layout]:
             dated[layout.category].append(layout)
             years[layout.category].add(layout.period.year)
     hosts = {}
-    for category, members in dated.items():
+    for category, members in sorted(dated.items(), key=lambda pair: -max(years[pair[0]])):
         levels = category.split("/")
         for place, level in enumerate(levels):
             host = "/".join(levels[:place] + levels[place + 1 :])
             follows = host in years and min(years[host]) == max(years[category]) + 1
             if follows and all(_shelves(level, each, len(years[category])) for each in members):
-                hosts[category] = host
+                hosts[category] = hosts.get(host, host)
+                years[host] |= years[category]
     return {
         path: each._replace(category=hosts.get(each.category, each.category))
         if each.period

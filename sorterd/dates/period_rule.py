@@ -35,7 +35,7 @@ COUNTED = "(counted)"
 _ANYWHERE = "*"
 _SPAN_CONTEXTS = "(from)", "(to)"
 _LONGEST_SPAN = 370
-_STRIDES = 2, 3, 4, 6
+_STRIDES = 2, 3, 4, 6, 12
 
 
 class Statement(NamedTuple):
@@ -246,7 +246,7 @@ class PeriodRule:
             yield from (_Start(months, 1, year) for months in (0, 1, -1, 2) for year in years)
             counts = {each.period.month_count for each in self._examples}
             every = math.gcd(*(count - min(counts) for count in counts))
-            for months in range(1 - every, every + 1) if every in _STRIDES else ():
+            for months in range(1 - every, every + 1) if every in _STRIDES and not fiscal else ():
                 yield _Start(months, every=every, phase=min(counts) % every)
             return
         for months in sorted(range(-11, 19), key=abs):

@@ -232,6 +232,7 @@ def staggered(day, named_by):
         lambda day: staggered(day, "{first:%b %Y} to {last:%b %Y}"),
         lambda day: staggered(day, "{last:%b %Y} quarter"),
         lambda day: staggered(day, "{first:%Y-%m}"),
+        lambda day: f"YE Mar {(day.year + (day.month > 3)) % 100}",
         lambda day: f"{day:%y%m}",
         lambda day: f"{day:%Y/%y%m}",
         lambda day: f"{day:%G-W%V}",
@@ -280,8 +281,9 @@ def test_a_remark_on_one_past_year_makes_no_category(home, spelling):
     assert {json_of("why", path)["category"] for path in home.archive.glob("Home/*/*")} == {"Home"}
 
 
-def test_a_new_year_is_held_if_each_has_a_number_of_its_own(home):
-    keep_monthly(home, lambda day: f"Home/12.{day.year % 100 + 20} Power {day.year}")
+@pytest.mark.parametrize("names", [("12.31 Power {}", "12.32 Power {}"), ("{}", "{} (current)")])
+def test_a_new_year_is_held_if_the_last_has_a_number_or_a_remark_of_its_own(home, names):
+    keep_monthly(home, lambda day: f"Home/{names[day.year == YEAR - 1].format(day.year)}")
     output_of(*home.init_words("threshold=0.1"))
     home.drop("new.txt", text=bill(datetime.date(YEAR, 3, 20)))
     assert sort()["new.txt"]["action"] == "held"
