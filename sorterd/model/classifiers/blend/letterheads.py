@@ -11,15 +11,15 @@ import numpy as np
 from scipy import sparse
 
 from sorterd.model.classifiers.blend.profiles import Profile
-from sorterd.model.matrices import Mask, Positions, Sparse
+from sorterd.model.matrices import Dense, Mask, Positions, Sparse
 from sorterd.model.text.leading import Hashes
 
 # Fewer papers than this may be of one kind by chance, and only their first words name the sender.
 _FEW = 5
 _WORDS_OF_A_NAME = 2
 _FEWEST_FOR_A_WORDING = 3
-# Besides one word, this share of a wording may be misread, or may have been common by chance.
-_SPARE_SHARE = 0.2
+# Besides one word, this share of a wording may be misread, and this over n be common by chance.
+_MISREAD, _BY_CHANCE = 0.15, 0.5
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,12 @@ class Letterheads:
         found: Mask = (lacking[:, :-1] & lacking[:, 1:]).sum(axis=1) > 0
         return found
 
-    def are_reworded(self, presence: Sparse, folders: Positions) -> Mask:
+    def are_reworded(self, presence: Sparse, folders: Positions, sizes: Dense) -> Mask:
         """Return which documents lack so much of a wording that they are of another kind."""
         wordings = self.wordings[folders]
         wanted = wordings.sum(axis=1)
-        found: Mask = wanted - wordings.multiply(presence).sum(axis=1) >= 1 + _SPARE_SHARE * wanted
+        spare = 1 + wanted * (_MISREAD + _BY_CHANCE / sizes.clip(1))
+        found: Mask = wanted - wordings.multiply(presence).sum(axis=1) >= spare
         return found
 
 

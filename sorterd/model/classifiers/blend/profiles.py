@@ -24,9 +24,9 @@ class Profile(NamedTuple):
     counts: NDArray[np.uint8]
     size: int
     words: Hashes
-    """The words of the newest document that nearly all the others have too, in order."""
+    """The words of the newest document that nearly all the others have too."""
     head: int
-    """How many of these are among its first words."""
+    """How many of these are among its first words. They come first, in their order."""
     sample: int
     """A hash of the documents' versions."""
 
@@ -52,4 +52,6 @@ def _profile(leading_words: Hashes, key: int) -> Profile:
     # One or two documents say nothing of what is usual below their first words.
     newest = newest[: None if size >= _ALL_TERMS_UP_TO else _HEAD_WORDS]
     shared = np.isin(newest, terms[counts >= size - (size > _ALL_TERMS_UP_TO)])
-    return Profile(terms, counts, size, newest[shared], int(shared[:_HEAD_WORDS].sum()), key)
+    head = newest[:_HEAD_WORDS][shared[:_HEAD_WORDS]]
+    words = np.append(head, np.setdiff1d(newest[shared], head))
+    return Profile(terms, counts, size, words, len(head), key)

@@ -172,7 +172,7 @@ class Templates:
             enough = np.minimum(telling.sum(axis=1) / 2, _ENOUGH_TELLING)
             lack = ratio(enough - telling.multiply(match.presence).sum(axis=1), enough)
             marks = np.minimum(marks, 1 - lack.clip(0, 1 - LACKING_BELOW))
-            reworded = self.letterheads.are_reworded(match.presence, folders)
+            reworded = self.letterheads.are_reworded(match.presence, folders, self.sizes[folders])
             marks = np.minimum(marks, np.where(reworded, _REWORDED, np.float32(1)))
             marks *= ~self.letterheads.are_lacking(match.presence, folders)
         return marks
