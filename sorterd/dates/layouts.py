@@ -167,7 +167,7 @@ def _with_earlier_years(layouts: dict[str, Layout]) -> dict[str, Layout]:
         if layout.period:
             dated[layout.category].append(layout)
             years[layout.category].add(layout.period.year)
-    hosts = {}
+    hosts: dict[str, str] = {}
     for category, members in sorted(dated.items(), key=lambda pair: -max(years[pair[0]])):
         levels = category.split("/")
         for place, level in enumerate(levels):
