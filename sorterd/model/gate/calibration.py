@@ -9,15 +9,16 @@ from sorterd.model.matrices import Positions
 # These are the prior means and variances of the coefficients, in the order of `_inputs`. They are
 # all that a new archive has to go by.
 _PRIOR = np.array([-0.5, 3.0, 0.0, 0.0, 1.5, 4.0])
-_PRIOR_VARIANCE = np.array([1.0, 2.0, 1.0, 0.05, 0.5, 2.0])
+_PRIOR_VARIANCE = np.array([1.0, 1.5, 0.4, 0.03, 0.3, 2.0])
 _PRIOR_MARGIN = 0.3
 _PRIOR_MARGIN_WEIGHT = 2
 # A folder has one of these offsets and one of these noise rates. Each is given with its prior
 # probability, which for a noise rate is among the folders that have any noise.
 _OFFSETS = {-1.5: 0.2, 0.0: 0.45, 1.5: 0.22, 3.0: 0.1, 6.0: 0.03}
 _NOISE_RATES = {0.03: 0.6, 0.1: 0.3, 0.4: 0.1}
-_NOISY_FOLDERS_PER_ERROR = 1.3
-_PRIOR_FOLDERS = 20
+_NOISY_FOLDERS_PER_ERROR = 2
+_PRIOR_FOLDERS = 12
+_PRIOR_CHOICES = 10
 # The prior on attention is that the user has noticed this many mistakes, and missed one.
 _NOTICED = 4
 _EM_STEPS = 6
@@ -54,7 +55,7 @@ class Calibration:
         self._usual_agreement = (weights @ signals["agreement"] + 1) / (weights.sum() + 1)
         self._usual_similarity = evidence.usual_similarity
         self._coefficients, self.attention = _PRIOR.copy(), _NOTICED / (_NOTICED + 1)
-        self._fit(_prior_of_folders((weights @ ~right + 1) / (weights.sum() + 2)))
+        self._fit(_prior_of_folders(_typical_error_rate(evidence)))
 
     def confidence(self, signals: SignalTable, folders: Positions) -> Reals:
         """Return the probability that each first choice, numbered as in the evidence, is right."""
@@ -112,6 +113,20 @@ class Calibration:
         logits = np.clip(inputs @ self._coefficients, -12, 12)
         chances: Reals = 1 / (1 + np.outer(np.exp(-logits), np.exp(-_OFFSET)))
         return chances
+
+
+def _typical_error_rate(evidence: Evidence) -> float:
+    """Return the median over the choices of their folder's error rate, which a mess hardly moves.
+
+    Each folder's rate is shrunk towards that of the whole archive.
+    """
+    weights, wrong = evidence.weights, evidence.weights * ~evidence.right
+    overall = float((wrong.sum() + 1) / (weights.sum() + 2))
+    if not len(weights):
+        return overall
+    mistakes, choices = (np.bincount(evidence.folders, each) for each in (wrong, weights))
+    rates = (mistakes + _PRIOR_CHOICES * overall) / (choices + _PRIOR_CHOICES)
+    return float(np.median(rates[evidence.folders]))
 
 
 def _prior_of_folders(error_rate: float) -> Reals:

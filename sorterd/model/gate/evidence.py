@@ -14,9 +14,8 @@ SignalTable = NDArray[np.void]
 """A structured array with a row for each ranking, and the fields of `Signals`."""
 
 MOST_ROWS = 3000
-_MEMORY = 550
+_MEMORY = 500
 _UNCHECKED_AGE = 0.5
-_FOLDER_MEMORY = 400
 FOLDER_RECORD = 30
 _RECORD_WEIGHT = 0.5
 
@@ -66,7 +65,7 @@ class Evidence:
         self.shuffled = sum(not each.in_time_order for each in earlier)
         """How many of the rows are predictions from a shuffle."""
         if self.shuffled:
-            self.ages[: len(earlier)] = len(later) + min(len(earlier), _FOLDER_MEMORY) / 4
+            self.ages[: len(earlier)] = len(later) + min(len(earlier), _MEMORY) / 5
 
     def find(self, categories: Sequence[str]) -> Positions:
         """Return the number of each category, or -1 for one that has never been chosen."""
@@ -84,14 +83,14 @@ class Evidence:
 
     @cached_property
     def folder_weights(self) -> Reals:
-        """Return what each row counts for its own folder, whose topic drifts faster than the whole.
+        """Return what each row counts for its own folder.
 
         A folder's newest rows never fade away, so a quiet folder in a busy archive keeps a record.
         """
         places = np.argsort(np.argsort(self.folders, kind="stable"))
         places_from_end = np.cumsum(np.bincount(self.folders))[self.folders] - places
         least = _RECORD_WEIGHT * (places_from_end <= FOLDER_RECORD)
-        weights: Reals = np.maximum(np.exp(-self.ages / _FOLDER_MEMORY), least)
+        weights: Reals = np.maximum(np.exp(-self.ages / _MEMORY), least)
         return weights
 
     @cached_property

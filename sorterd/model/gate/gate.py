@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sorterd.console.terminal import count_of
-from sorterd.model.gate.budget import affordable_cut, clear_match
+from sorterd.model.gate.budget import affordable_cut, affordable_mean, clear_match, over_budget
 from sorterd.model.gate.calibration import Calibration
 from sorterd.model.gate.confusion import confused_folders
 from sorterd.model.gate.evidence import Evidence, signal_table
@@ -30,6 +30,7 @@ _CONFUSIONS_SHOWN = 3
 # With no mistake in n tries, the rate is below 3 / n with 95% confidence.
 _RULE_OF_THREE = 3
 _CATCH_ALL = "Most papers in {} look like those of other folders. If they are unsorted, exclude it."
+_TOO_MANY = "too many that are only just sure enough came at once, so file a few first"
 _ONLY_FOLDER = (
     "With one folder there is nothing to tell apart or to measure, so only documents that are "
     "much like its own are filed."
@@ -58,8 +59,10 @@ class Gate:
         eligible &= evidence.signals["marks"] >= _LEAST_MARKS
         past = self._calibration.confidence(evidence.signals, evidence.folders)
         self._cut = affordable_cut(evidence, self._calibration, past, eligible, budget)
+        self._mean_risk = affordable_mean(evidence, eligible, budget)
         self._clean_records = evidence.clean_records
         if model.is_paperwork:
+            self._mean_risk = 1 - clear_match(budget)
             clear = eligible & (past >= clear_match(budget))
             self._clean_records = self._clean_records | proven_folders(evidence, clear)
         self._would_move = eligible & (past >= self._cut)
@@ -86,6 +89,9 @@ class Gate:
                 positions[at] for at in burst(self._evidence, category, earlier, arriving)
             ):
                 verdicts[held] = verdicts[held]._replace(move=False, reason=reason)
+        sure = np.flatnonzero([each.move and self.settings.threshold is None for each in verdicts])
+        for held in sure[over_budget(np.take(confidences, sure), self._mean_risk)].tolist():
+            verdicts[held] = verdicts[held]._replace(move=False, reason=_TOO_MANY)
         return verdicts
 
     def standing(self) -> Standing:

@@ -84,6 +84,20 @@ def test_it_grows_careful_when_arrivals_are_harder_than_the_archive():
     assert moved * misfiled < 0.01
 
 
+def test_misfiles_over_the_budget_cost_more_than_the_same_mistakes_in_suggestions():
+    model = model_with(cases(1000, random.Random(0)))
+
+    def riskiest_move(mistakes, moved):
+        wrong = [
+            Outcome(n, f"f{n % 5}", ranking(0.4).signals, 0.9, moved, False, n, n)
+            for n in range(mistakes)
+        ]
+        return 1 - Gate(GateSettings(max_misfile_rate=0.05), model, wrong).standing().threshold
+
+    assert riskiest_move(1, moved=True) > 0.9 * riskiest_move(1, moved=False)
+    assert riskiest_move(6, moved=True) < 0.5 * riskiest_move(6, moved=False)
+
+
 def test_a_stranger_is_held_however_clear_its_lead():
     usual, strange = Gate(GateSettings(), EASY, []).judge([ranking(0.8), ranking(0.8, "a", 0.3)])
     assert (usual.move, strange.move) == (True, False)
@@ -163,20 +177,22 @@ def moves(model, rankings, recent=()):
 
 
 def test_a_shuffled_record_earns_less_than_the_same_one_in_time_order():
-    in_order = model_with(cases(200, random.Random(3)))
+    in_order = model_with(cases(400, random.Random(3), ease=5))
     shuffled = [each._replace(in_time_order=False) for each in in_order.out_of_fold]
     models = in_order, Model(out_of_fold=shuffled, categories=in_order.categories)
-    earned, wary = (Gate(GateSettings(max_misfile_rate=0.1), m, []).standing() for m in models)
-    assert wary.threshold > earned.threshold + 0.02
+    earned, wary = (Gate(GateSettings(max_misfile_rate=0.05), m, []).standing() for m in models)
+    assert 1 - wary.threshold < 0.8 * (1 - earned.threshold)
 
 
 def test_muddled_folders_cost_only_themselves():
-    chance = random.Random(2)
-    tidy = model_with(cases(300, chance))
-    messy = beside(tidy, muddled(100, "Italy", "Birthday"))
-    arrivals = [each for each, *_ in cases(200, chance)]
-    assert moves(messy, arrivals) >= 0.85 * moves(tidy, arrivals) > 50
-    assert moves(messy, [ranking(0.9, "Italy")]) == 0
+    chance, with_a_mess, without = random.Random(2), 0, 0
+    for _ in range(8):
+        tidy = model_with(cases(300, chance))
+        messy = beside(tidy, muddled(100, "Italy", "Birthday"))
+        arrivals = [each for each, *_ in cases(200, chance)]
+        with_a_mess, without = with_a_mess + moves(messy, arrivals), without + moves(tidy, arrivals)
+        assert moves(messy, [ranking(0.9, "Italy")]) == 0
+    assert with_a_mess >= 0.85 * without > 400
 
 
 @pytest.mark.parametrize(("statements", "moved"), [(3, 0), (30, 1)])
@@ -221,6 +237,17 @@ def test_a_paper_that_fits_several_folders_is_not_called_a_stranger():
     (verdict,) = Gate(GateSettings(), EASY, []).judge([split])
     assert not verdict.move
     assert verdict.reason == "it is about as much like the documents in b as those in a"
+
+
+def test_a_backlog_that_is_mostly_near_the_cut_keeps_the_budget_as_a_whole():
+    gate = Gate(GateSettings(), model_with(cases(1500, random.Random(0), ease=12)), [])
+    doubtful = [ranking(lead, "f0") for lead in np.linspace(0.1, 0.3, 500)]
+    alone = [each for each in doubtful if gate.judge([each])[0].move]
+    assert all(each.move for each in gate.judge(alone[:5]))
+    risks = [1 - each.confidence for each in gate.judge(alone) if each.move]
+    assert len(alone) / 2 > len(risks) > 5
+    assert sum(risks) <= 0.02 * len(risks) + 1
+    assert all(each.move for each in gate.judge(alone + [ranking(0.8, "f0")] * 2000))
 
 
 def test_few_of_a_burst_of_a_new_kind_are_risked():

@@ -16,6 +16,7 @@ from sorterd.model.validation.chronology import Chronology
 _SAMPLE = 800
 _LEAST_SAMPLE = 60
 _STEPS = 6
+_ALONE_AT_LEAST = 0.02
 _FIRST_STEP = 0.4
 # The precision of the prior on each log weight: a few documents cannot move it far.
 _PRIOR_PRECISION = 5.0
@@ -39,7 +40,10 @@ _PENALTY, _SIZE_POWER, _LOGIT_SCALE, _PARAMETERS = range(_RECENCY.stop, _RECENCY
 
 def tune(rows: Rows, past: Chronology, space: FieldSpace) -> Weights:
     """Return the weights after a few steps of Rprop on their logarithms, from the defaults."""
-    single_label = bool(rows.labels.sum() <= 1.05 * len(past.order))
+    # A label that hardly ever stands alone, such as a flag, leaves each document with one folder.
+    alone = rows.labels[rows.labels.sum(axis=1) == 1].sum(axis=0)
+    folders = alone > _ALONE_AT_LEAST * rows.sizes
+    single_label = bool(abs(rows.sizes[folders].sum() - len(past.order)) <= 0.05 * len(past.order))
     default = Weights.default(dated=past.dated, single_label=single_label)
     if len(past.order) < _LEAST_SAMPLE:
         return default
@@ -47,7 +51,7 @@ def tune(rows: Rows, past: Chronology, space: FieldSpace) -> Weights:
     # A random part of a large archive understates what senders and subjects tell in the whole.
     precision = _PRIOR_PRECISION * (1 if past.dated else len(past.order) / len(sample))
     cosines = _cosines_by_field(sample, space)
-    labels = sample.labels[:, sample.labels.any(axis=0)]
+    labels = sample.labels[:, sample.labels.any(axis=0) & (folders | (not single_label))]
     logs, before = np.zeros((2, _PARAMETERS))
     steps = np.full(_PARAMETERS, _FIRST_STEP)
     for _ in range(_STEPS):

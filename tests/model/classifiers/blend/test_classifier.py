@@ -42,6 +42,24 @@ def test_it_is_the_default():
     assert isinstance(Model.fit(ModelSettings(), archive(tax=3)).classifier(), Blend)
 
 
+def test_a_flag_on_a_tenth_of_the_documents_does_not_change_the_tuning():
+    documents = dated(["tax", "car", "pet"], 100)
+    plain = Model.fit(SETTINGS, documents).classifier().tuning
+    for key in list(documents)[::10]:
+        documents[key] = replace(documents[key], labels=(*documents[key].labels, "Flagged"))
+    flagged = Model.fit(SETTINGS, documents).classifier().tuning
+    assert flagged.size_power == plain.size_power > 0
+    assert flagged.fields == pytest.approx(plain.fields)
+
+
+def test_an_archive_in_which_no_label_stands_alone_is_tuned_on_all_its_labels():
+    documents = {
+        key: replace(each, labels=(*each.labels, f"Backup/{each.labels[0]}"))
+        for key, each in dated(["tax", "car"], 100).items()
+    }
+    assert first_choices(Model.fit(SETTINGS, documents), "tax") <= {"tax", "Backup/tax"}
+
+
 def test_the_two_solvers_together_give_the_exact_ridge_regression(narrow, monkeypatch):
     monkeypatch.setattr(ridge, "_TOLERANCE", 1e-4)
     model = Model.fit(SETTINGS, dated(["tax", "car", "pet"], 220))
