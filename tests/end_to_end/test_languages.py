@@ -71,7 +71,7 @@ def test_a_mixed_archive_is_learned_and_filed_into(tmp_path):
 @pytest.mark.parametrize(("pairs", "language"), [((), "german"), (["language=none"], "none")])
 def test_the_language_is_chosen_at_training_unless_it_is_set(pairs, language, tmp_path):
     home = archive_of(tmp_path, ["Rechnungen", "Küche", "Voyages"])
-    run(*home.init_words(*pairs))
+    run(*home.init_words("classifier=knn", *pairs))  # It goes by the stems alone.
     assert storage.load(home.profile.state.model).vocabulary.language == language
     best = ranking(home, b"Rechnungen Konten Betrages")[0]
     assert (best["category"] == "Rechnungen" and best["score"] > 0.1) == (language == "german")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sorterd.model.features.rows import Rows
 from sorterd.model.matrices import Positions
-from sorterd.model.text.leading import Hashes, distinct_terms
+from sorterd.model.text.leading import Hashes, distinct_terms, words_and_pairs
 
 SAMPLE = 24
 """How many of a folder's newest documents describe it."""
@@ -24,7 +24,7 @@ class Profile(NamedTuple):
     counts: NDArray[np.uint8]
     size: int
     words: Hashes
-    """The words of the newest document that nearly all the others have too."""
+    """The words of the newest document that nearly all the others have too, in the same phrase."""
     head: int
     """How many of these are among its first words. They come first, in their order."""
     sample: int
@@ -51,7 +51,10 @@ def _profile(leading_words: Hashes, key: int) -> Profile:
     newest = leading_words[-1:].max(axis=0, initial=0)
     # One or two documents say nothing of what is usual below their first words.
     newest = newest[: None if size >= _ALL_TERMS_UP_TO else _HEAD_WORDS]
-    shared = np.isin(newest, terms[counts >= size - (size > _ALL_TERMS_UP_TO)])
+    usual = terms[counts >= size - (size > _ALL_TERMS_UP_TO)]
+    # Texts on one subject share words too. Only a printed form has them in the same order.
+    in_pair = np.isin(words_and_pairs(newest[None])[0, len(newest) :], usual)
+    shared = np.append(in_pair, False) | np.append(False, in_pair)
     head = newest[:_HEAD_WORDS][shared[:_HEAD_WORDS]]
     words = np.append(head, np.setdiff1d(newest[shared], head))
     return Profile(terms, counts, size, words, len(head), key)
