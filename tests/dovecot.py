@@ -93,7 +93,8 @@ class MailServer:
         shutil.rmtree(self.root, ignore_errors=True)
 
     def start(self):
-        self._process = subprocess.Popen(self._command)
+        # Cyrus ends by signalling its whole process group, which may hold another test's server.
+        self._process = subprocess.Popen(self._command, process_group=0)
         deadline = time.monotonic() + 30
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
