@@ -50,13 +50,14 @@ def run_script(module, action, place):
 
 def our_update(place, added):
     """The seconds of the SVD update alone, as gensim's are those of `add_documents` alone."""
-    from sorterd.extract.formats import read_content
+    from sorterd.extract.reader import Reader
     from sorterd.extract.settings import ReadSettings
     from sorterd.journal.state import StateFolder
     from sorterd.model import storage
 
     model = storage.load(StateFolder(place.state / "sorterd/archive").model)
-    readings = (read_content(path.read_bytes(), "", ReadSettings()) for path, _ in added)
+    reader = Reader(ReadSettings())
+    readings = (reader.read(path.read_bytes(), "") for path, _ in added)
     model.learn({10**9 + number: found.document for number, found in enumerate(readings)})
     features, rows = model.features, model.rows
     started = time.perf_counter()
