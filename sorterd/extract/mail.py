@@ -233,6 +233,6 @@ def _decode(content: bytes, content_type: str) -> str:
     if label not in _VAGUE_CHARSETS and (encoding := webencodings.lookup(label)):
         return str(webencodings.decode(content, encoding)[0])
     try:
-        return content.decode("utf-8-sig")
+        return content.decode().removeprefix("\ufeff")
     except UnicodeDecodeError:
         return plain.decode(content).text or ""

@@ -108,7 +108,8 @@ def rankings(
             ones if opinion.agreement is None else opinion.agreement,
         ]
     )
-    names = np.array(categories, object)[columns]
+    # Single precision has no more digits than these, and the journal would spell out seventeen.
+    names, tops = np.array(categories, object)[columns], tops.astype(float).round(7)
     return [
         Ranking(list(zip(named, top, strict=True)), Signals(*row))
         for named, top, row in zip(names.tolist(), tops.tolist(), signals.tolist(), strict=True)

@@ -16,7 +16,7 @@ from sorterd.stores.settings import MAX_FILE_BYTES
 
 CHANGED = Refusal("it has just changed", waiting=True)
 _NOT_PLAIN = Refusal("it is a link or a special file, and those are left where they are")
-_PLAIN = os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+_PLAIN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
 
 class QuietPeriod:
@@ -73,7 +73,12 @@ def objection_to_moving(path: str, fingerprint: str) -> Refusal | None:
 
 def open_plain(path: str) -> FileIO:
     """Open a file for reading, without following a link or waiting on a pipe."""
-    return FileIO(path, opener=lambda name, flags: os.open(name, flags | _PLAIN))
+    descriptor = os.open(path, _PLAIN)
+    try:
+        return FileIO(descriptor)
+    except OSError:  # It is a directory.
+        os.close(descriptor)
+        raise
 
 
 def identity_of(path: str) -> str:
