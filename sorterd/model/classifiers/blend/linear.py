@@ -18,7 +18,7 @@ from sorterd.model.matrices import (
     sparse_product,
 )
 
-LEAST_WEIGHTS = 2**18
+LEAST_WEIGHTS = 2**17
 """A model may always keep this many weights, and otherwise one for each entry of its vectors."""
 
 _ROWS_AT_A_TIME = 16384
