@@ -139,7 +139,7 @@ class PeriodRule:
         self._stated_right = sum(period == each.period for period, each in stated)
         self._stated_errors = sum(period not in (None, each.period) for period, each in stated)
         self._fiscal = fiscal
-        self._stated_settles = not fiscal or length < 12 or self._states_fiscal_years()
+        self._stated_decides = not fiscal or length < 12 or self._states_fiscal_years()
 
     @property
     def fits(self) -> bool:
@@ -165,8 +165,8 @@ class PeriodRule:
         )
         stated = self._stated(statements, date.day)
         goes_by_subject = self._goes_by_subject()
-        settles = self._stated_settles and stated in by_date and len(by_date) > 1
-        if stated and (goes_by_subject or not by_date or settles):
+        decides = self._stated_decides and stated in by_date and len(by_date) > 1
+        if stated and (goes_by_subject or not by_date or decides):
             return PeriodChoice([stated], True, "it names that period")
         if not by_date:
             return PeriodChoice([], False, date.reason)
