@@ -15,7 +15,7 @@ _CHECKSUM_BYTES = 4096
 
 def free_name(wanted: str, directory: str, taken: Container[str]) -> str:
     names = numbered(wanted)
-    while (name := next(names)) in taken or _exists(f"{directory}/{name}"):
+    while (name := next(names)) in taken or os.path.lexists(f"{directory}/{name}"):
         pass
     return name
 
@@ -35,7 +35,7 @@ def free_name_for_all(
 
     def is_free(name: str) -> bool:
         names = (name, *(companion_name(companion, old, name) for companion in companions))
-        clash = any(n in taken or _exists(f"{directory}/{n}") for n in names)
+        clash = any(n in taken or os.path.lexists(f"{directory}/{n}") for n in names)
         return not clash and stem_of(name) not in stems
 
     folder = next((name for name in companions if os.path.isdir(f"{inbox}/{name}")), None)
@@ -48,11 +48,6 @@ def free_name_for_all(
     if not is_free(old):
         raise UsageError(f"a saved page needs its own name, and {short_path(directory)} has that")
     return old
-
-
-def _exists(path: str) -> bool:
-    """Return what `os.path.lexists` does, without its cost of an exception for each free name."""
-    return os.access(path, os.F_OK, follow_symlinks=False)
 
 
 def _mentions(checksum: str, name: str) -> bool:
