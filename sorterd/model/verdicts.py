@@ -5,6 +5,9 @@ The module does not import numpy, so that quick commands can use it.
 
 from typing import NamedTuple
 
+RECENT_OUTCOMES = 200
+"""The gate looks this far back for a burst of like arrivals that come one by one."""
+
 
 class Signals(NamedTuple):
     """The gate judges by these numbers how far a ranking can be trusted."""

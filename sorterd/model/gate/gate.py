@@ -21,8 +21,6 @@ from sorterd.model.verdicts import Outcome, Ranking, Standing, Verdict
 if TYPE_CHECKING:
     from sorterd.model.model import Model
 
-RECENT = 200
-"""How many of the latest outcomes `Gate.judge` needs in order to see a burst."""
 _LEAST_MARKS = 0.5
 _ALSO_SHARE_OF_BEST = 0.5
 _LIKE_SEVERAL = 0.6

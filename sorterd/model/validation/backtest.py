@@ -13,13 +13,13 @@ from sorterd.documents import Document
 from sorterd.model.features.embeddings import Embedder
 from sorterd.model.features.rows import read_archive
 from sorterd.model.gate.evidence import MOST_ROWS
-from sorterd.model.gate.gate import RECENT, Gate
+from sorterd.model.gate.gate import Gate
 from sorterd.model.gate.settings import GateSettings
 from sorterd.model.model import Model
 from sorterd.model.retraining import retrain
 from sorterd.model.settings import ModelSettings
 from sorterd.model.validation.chronology import chronology
-from sorterd.model.verdicts import Outcome, Ranking, Verdict
+from sorterd.model.verdicts import RECENT_OUTCOMES, Outcome, Ranking, Verdict
 
 BUDGETS = (0.01, 0.02, 0.05, 0.1)
 MOST_ARRIVALS = 1000
@@ -86,7 +86,7 @@ def replay(
         unlabelled = {key: with_fields(each, labels=()) for key, each in batch.items()}
         rankings = model.rank(list(unlabelled.values()))
         judged = [
-            Gate(gate, model, history[-MOST_ROWS:]).judge(rankings, history[-RECENT:])
+            Gate(gate, model, history[-MOST_ROWS:]).judge(rankings, history[-RECENT_OUTCOMES:])
             for gate, history in zip(gates, histories, strict=True)
         ]
         labelled, looked_at = {}, start + len(batch) - 0.5

@@ -14,7 +14,7 @@ from sorterd.documents import Document, Reading, Trouble
 from sorterd.journal import Journal
 from sorterd.journal.tables.decisions import Decision
 from sorterd.journal.tables.readings import placed
-from sorterd.model.verdicts import Ranking, Verdict
+from sorterd.model.verdicts import RECENT_OUTCOMES, Ranking, Verdict
 from sorterd.sorter.destinations.placement import Destinations, Placement
 from sorterd.sorter.plan.blank_files import is_blank
 from sorterd.sorter.plan.leaving import describe, leave_rules
@@ -26,8 +26,6 @@ from sorterd.stores.patterns import covers
 if TYPE_CHECKING:
     from sorterd.sorter.plan.learner import Learner
 
-_RECENT_OUTCOMES = 200
-"""The gate looks this far back for a burst of like arrivals that come one by one."""
 _CHARACTERS_AT_ONCE = 2**24
 """Ranking needs many bytes for each character, so a batch of long documents is cut up."""
 
@@ -122,7 +120,7 @@ class Decider:
         self._settings = settings
         self._readings = journal.readings
         self._model, self._gate, self._revision = learner.model, learner.gate, learner.revision
-        self._recent = learner.outcomes(_RECENT_OUTCOMES)
+        self._recent = learner.outcomes(RECENT_OUTCOMES)
         self._destinations = destinations
 
     def answer(self, questions: Sequence[Question]) -> Answers:

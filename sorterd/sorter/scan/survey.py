@@ -60,6 +60,10 @@ class Survey:
     is_cut_short: bool = False
     """A narrow survey found no change where it looked, and so has nothing to record."""
 
+    def may_differ(self, folder: KnownFolder) -> bool:
+        """Return whether a folder may have changed since the journal recorded it."""
+        return folder.stamp is None or folder != self.before.get(folder.name)
+
     def has_news(self) -> bool:
         differs = self.found or self.missing or self.unexplained or self.unreachable
         return bool(differs) or self.folders.keys() != self.before.keys()
@@ -107,8 +111,9 @@ def _survey_narrowly(
 ) -> Survey:
     survey = _survey_of_folders(store, journal, settings, store.glance(scope.closely))
     for folder in list(survey.folders.values()):
-        has_changed = folder.stamp is None or folder != survey.before.get(folder.name)
-        is_wanted = folder.name in scope.closely or (folder.path is None and has_changed)
+        is_wanted = folder.name in scope.closely or (
+            folder.path is None and survey.may_differ(folder)
+        )
         if is_wanted and not survey.has_news():
             _compare(store, journal, folder, survey)
     survey.is_cut_short = not survey.has_news()
@@ -123,8 +128,7 @@ def _survey_once(store: Store, journal: Journal, settings: ProfileSettings, scop
     for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
         if folder.path and lies_in(folder.name, survey.unreachable):
             continue
-        has_changed = folder.stamp is None or folder != before.get(folder.name)
-        if scope.deep or folder.name in scope.closely or has_changed:
+        if scope.deep or folder.name in scope.closely or survey.may_differ(folder):
             _compare(store, journal, folder, survey)
     for name in sorted({*before, *journal.facts.get(GUESSES_LEFT_OUT, ())} - survey.folders.keys()):
         _compare_unlisted(store, journal, name, survey)
