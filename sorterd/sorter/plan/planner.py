@@ -3,8 +3,7 @@
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -21,7 +20,7 @@ from sorterd.sorter.entries import entry_of
 from sorterd.sorter.plan.decider import Answers, Choice, Decider, Question
 from sorterd.sorter.plan.retraction import still_holds
 from sorterd.sorter.plan.twins import Twin, Twins
-from sorterd.sorter.plan.worker import Ask
+from sorterd.sorter.plan.worker import RemoteDecider
 from sorterd.sorter.results import Result
 from sorterd.stores.base import Store
 
@@ -102,20 +101,30 @@ class Planner:
         batch = self._prepare(items)
         return self._plan(batch, self.decider.answer(batch.questions))
 
-    def plans(self, batches: Iterable[Sequence[Item]], worker: Ask | None) -> Iterator[Plan]:
+    def plans(
+        self, batches: Iterable[Sequence[Item]], worker: RemoteDecider | None
+    ) -> Iterator[Plan]:
         """Yield the plan of each batch. A worker decides later ones while the caller applies it.
 
         An empty batch says that the next is slow to come, so all before it are planned first.
         """
-        ask: Ask = worker or (lambda questions: partial(self.decider.answer, questions))
+        if worker is None:
+            yield from map(self.plan, filter(None, batches))
+            return
         waiting: deque[tuple[_Batch, Callable[[], Answers]]] = deque()
-        for items in chain(batches, [()]):
-            if items:
-                batch = self._prepare(items)
-                waiting.append((batch, ask(batch.questions)))
-            while len(waiting) > (_AHEAD_OF_A_WORKER if worker and items else 0):
+
+        def all_but(newest: int) -> Iterator[Plan]:
+            while len(waiting) > newest:
                 batch, answers = waiting.popleft()
                 yield self._plan(batch, answers())
+
+        for items in batches:
+            if items:
+                batch = self._prepare(items)
+                waiting.append((batch, worker.ask(batch.questions)))
+            yield from all_but(_AHEAD_OF_A_WORKER if items else 0)
+        with worker.ending():
+            yield from all_but(0)
 
     def _plan(self, batch: _Batch, answers: Answers) -> Plan:
         choices = {choice.decision.item: choice for choice in answers.choices}

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor
 
 from sorterd.config.profile import Profile
 from sorterd.conventions import Conventions
@@ -11,17 +11,30 @@ from sorterd.journal import Journal
 from sorterd.model.verdicts import Standing
 from sorterd.sorter.destinations.placement import Destinations
 from sorterd.sorter.plan.decider import Answers, Decider, Question
-from sorterd.system.workers import worker_process
-
-Ask = Callable[[Sequence[Question]], Callable[[], Answers]]
-"""This hands questions to a decider, and returns a function that waits for the answers."""
+from sorterd.system.workers import in_background, worker_process
 
 _decider: list[Decider] = []
 """In the worker process, this holds its one decider."""
 
 
+class RemoteDecider:
+    """Hands questions to the decider in a worker process."""
+
+    def __init__(self, executor: Executor, profile: Profile) -> None:
+        self._executor = executor
+        self._profile = profile
+
+    def ask(self, questions: Sequence[Question]) -> Callable[[], Answers]:
+        """Return a function that waits for the answers to these questions."""
+        return self._executor.submit(_answer, self._profile, questions).result
+
+    def ending(self) -> contextlib.AbstractContextManager[object]:
+        """Have the process end as soon as it has answered, while the block uses its answers."""
+        return in_background(self._executor.shutdown)
+
+
 @contextlib.contextmanager
-def decider_in_worker(profile: Profile, journal: Journal) -> Iterator[Ask | None]:
+def decider_in_worker(profile: Profile, journal: Journal) -> Iterator[RemoteDecider | None]:
     """Start a worker that loads the model by itself. Yield None if there is no core for one.
 
     The first answers raise `ModelError` if the model must be built again.
@@ -31,7 +44,7 @@ def decider_in_worker(profile: Profile, journal: Journal) -> Iterator[Ask | None
         return
     try:
         standing = executor.submit(_start, profile)
-        yield lambda questions: executor.submit(_answer, profile, questions).result
+        yield RemoteDecider(executor, profile)
         journal.facts.set("standing", standing.result()._asdict())
     except BrokenExecutor:
         raise SorterdError("the process that ranks was killed. Is memory short?") from None
