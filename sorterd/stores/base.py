@@ -139,10 +139,6 @@ class Store(ABC):
     def folders(self) -> list[Folder]:
         """Return every inbox and archive folder. Each pass calls this, so it must be cheap."""
 
-    def glance(self, closely: Container[str]) -> list[Folder]:
-        """Return the folders, for a look at the inboxes and these alone. Stamps may be left out."""
-        return self.folders()
-
     def left_out(self) -> dict[str, LeftOut]:
         """Return the paths of the folders that the last call of `folders` passed over."""
         return {}

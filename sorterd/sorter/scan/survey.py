@@ -3,7 +3,7 @@
 import contextlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sorterd.config.profile import ProfileSettings
@@ -14,7 +14,7 @@ from sorterd.journal.tables.folders import KnownFolder
 from sorterd.journal.tables.items import Item
 from sorterd.sorter.destinations.categories import categorise
 from sorterd.sorter.scan.reachability import unreachable_categories
-from sorterd.stores.base import Entry, Folder, Store, StoreError, VanishedFolderError
+from sorterd.stores.base import Entry, Store, StoreError, VanishedFolderError
 from sorterd.stores.patterns import covers, lies_in
 
 GUESSES_LEFT_OUT = "guesses_left_out"
@@ -33,6 +33,14 @@ class Scope(NamedTuple):
     """These are listed in any case."""
     is_narrow: bool = False
     """The others are listed only if something has changed in these, or in an inbox."""
+
+    def is_about(self, folder: KnownFolder) -> bool:
+        """Return whether a folder is an inbox, or one of those that are listed in any case."""
+        return folder.path is None or folder.name in self.closely
+
+    def order(self, folder: KnownFolder) -> tuple[bool, bool]:
+        """Return a sort key that puts the inboxes first, and the other folders it is about next."""
+        return folder.path is not None, not self.is_about(folder)
 
 
 @dataclass
@@ -94,10 +102,6 @@ class Survey:
 
 def take_survey(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
     """Return all that can be told without reading a file."""
-    if scope.is_narrow:
-        with contextlib.suppress(VanishedFolderError):
-            if (survey := _survey_narrowly(store, journal, settings, scope)).is_cut_short:
-                return survey
     for _ in range(_RETRIES):
         with contextlib.suppress(VanishedFolderError):
             survey = _survey_once(store, journal, settings, scope)
@@ -106,26 +110,14 @@ def take_survey(store: Store, journal: Journal, settings: ProfileSettings, scope
     return _survey_once(store, journal, settings, scope)
 
 
-def _survey_narrowly(
-    store: Store, journal: Journal, settings: ProfileSettings, scope: Scope
-) -> Survey:
-    survey = _survey_of_folders(store, journal, settings, store.glance(scope.closely))
-    for folder in list(survey.folders.values()):
-        is_wanted = folder.name in scope.closely or (
-            folder.path is None and survey.may_differ(folder)
-        )
-        if is_wanted and not survey.has_news():
-            _compare(store, journal, folder, survey)
-    survey.is_cut_short = not survey.has_news()
-    return survey
-
-
 def _survey_once(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
-    survey = _survey_of_folders(store, journal, settings, store.folders())
+    survey = _survey_of_folders(store, journal, settings)
     before = survey.before
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
     # rather than seen twice and taken for a duplicate.
-    for folder in sorted(survey.folders.values(), key=lambda folder: folder.path is not None):
+    for folder in sorted(survey.folders.values(), key=scope.order):
+        if scope.is_narrow and not scope.is_about(folder) and not survey.has_news():
+            return replace(survey, is_cut_short=True)
         if folder.path and lies_in(folder.name, survey.unreachable):
             continue
         if scope.deep or folder.name in scope.closely or survey.may_differ(folder):
@@ -154,9 +146,8 @@ def _match_by_fingerprint(store: Store, survey: Survey) -> None:
             survey.found.append((item, entry))
 
 
-def _survey_of_folders(
-    store: Store, journal: Journal, settings: ProfileSettings, listed: list[Folder]
-) -> Survey:
+def _survey_of_folders(store: Store, journal: Journal, settings: ProfileSettings) -> Survey:
+    listed = store.folders()
     before, tree = journal.folders.all(), TreeRecord.load(journal.facts)
     stamps = {folder.path: folder.stamp for folder in listed if folder.path is not None}
     unreachable = unreachable_categories(store, journal, before, stamps, tree.mounts)

@@ -1,7 +1,7 @@
 """Implements `Store` for an IMAP account."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -18,7 +18,7 @@ from sorterd.stores.base import (
 )
 from sorterd.stores.imap import set_aside
 from sorterd.stores.imap.account import MessageKey, parse_archive
-from sorterd.stores.imap.client import Client, DeclinedError, Status, declinable
+from sorterd.stores.imap.client import Client, DeclinedError, declinable
 from sorterd.stores.imap.download import GMAIL_DAILY_MB, Download
 from sorterd.stores.imap.fetching import BATCH_MESSAGES, fetch_whole
 from sorterd.stores.imap.idle import IdleWatch
@@ -61,31 +61,16 @@ class ImapStore(MailStore):
         self._dates_set_aside: dict[tuple[str, str | None], list[float]] = {}
 
     def folders(self) -> list[Folder]:
-        with self._session.client() as client:
-            tree = self._list_tree(client)
-            self._poller.poll(client, tree.inboxes, [*tree.archive, *tree.set_aside])
-        self._count_validities(map(self._poller.statuses.get, tree.paths))
-        return [Folder(name, path, self._poller.stamps[name]) for name, path in tree.paths.items()]
-
-    def glance(self, closely: Container[str]) -> list[Folder]:
-        """Ask about few folders, since a server may have to open each one to give its status."""
-        self._listings.clear()
-        with self._session.client() as client:
-            tree = self._list_tree(client)
-            wanted = (name for name in tree.paths if name in tree.inboxes or name in closely)
-            self._count_validities(map(client.status, wanted))
-        return [Folder(name, path, None) for name, path in tree.paths.items()]
-
-    def _list_tree(self, client: Client) -> Tree:
         self._next_keys.clear()
-        self._tree = Tree(client, self._settings, self._root)
-        self._is_gmail, self._is_proton = client.is_gmail, client.is_proton
+        with self._session.client() as client:
+            tree = self._tree = Tree(client, self._settings, self._root)
+            self._is_gmail, self._is_proton = client.is_gmail, client.is_proton
+            self._poller.poll(client, tree.inboxes, [*tree.archive, *tree.set_aside])
         usual_mb = GMAIL_DAILY_MB if self._is_gmail else None
         self._download.daily_mb = self._settings.imap_daily_mb or usual_mb
-        return self._tree
-
-    def _count_validities(self, statuses: Iterable[Status | None]) -> None:
-        self._validities = Counter(status.validity for status in statuses if status)
+        statuses = filter(None, map(self._poller.statuses.get, tree.paths))
+        self._validities = Counter(status.validity for status in statuses)
+        return [Folder(name, path, self._poller.stamps[name]) for name, path in tree.paths.items()]
 
     def position(self, entry: Entry) -> int:
         return MessageKey.parse(entry.key).uid

@@ -70,9 +70,6 @@ class LabelOnly(MailStore):
             for folder in folders
         ]
 
-    def glance(self, closely: Container[str]) -> list[Folder]:
-        return self.folders()
-
     def entries(self, folder: str) -> list[Entry]:
         shown = self._view().get(folder, [])
         if folder in self._inboxes:
