@@ -190,6 +190,27 @@ def test_a_gibberish_layer_gives_way_to_what_the_page_shows(tmp_path, monkeypatc
     assert read(pdf("ZDWHU DQG VHZHUDJH ELOO\n" * 5)).document.text == "recognised words"
 
 
+def codes(seed):
+    choices = random.Random(seed).choices
+    return "\n".join("".join(choices("BCDFGHKLMNPQRSTVWXZ", k=24)) for _ in range(6))
+
+
+def test_pages_of_codes_keep_their_exact_layer_once_ocr_has_borne_one_out(tmp_path, monkeypatch):
+    (tmp_path / "seen").write_text(codes(0).replace("B", "8").replace("Z", "2"))
+    runs = install_tesseract(tmp_path, monkeypatch, "cat seen")
+    pages = [codes(seed) for seed in range(3)]
+    assert read(pdf(*pages)).document.text == "\n".join(pages)
+    assert len(runs.read_text().splitlines()) == 1
+
+
+def test_codes_in_a_font_with_the_wrong_letters_are_all_read_by_ocr(tmp_path, monkeypatch):
+    amounts = "\n12.50 340.75 1998.20 77.10"
+    (tmp_path / "seen").write_text(codes(9) + amounts)
+    install_tesseract(tmp_path, monkeypatch, "cat seen")
+    text = read(pdf(codes(0) + amounts, codes(1) + amounts)).document.text
+    assert text == "\n".join([codes(9) + amounts] * 2)
+
+
 def test_a_page_of_text_on_printed_stationery_needs_no_ocr(tmp_path, monkeypatch):
     runs = install_tesseract(tmp_path, monkeypatch)
     assert (

@@ -1,6 +1,7 @@
 """Reads one page: once and cheaply, and again in other ways only if the result is poor."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -52,14 +53,21 @@ def count_page(context: ParseContext) -> bool:
     return True
 
 
-def read_page(page: Image, context: ParseContext) -> str:
-    """Return the text of a grey page, with each printed line on a line of its own."""
+def read_page(
+    page: Image, context: ParseContext, suffices: Callable[[str], bool] = lambda _: False
+) -> str:
+    """Return the text of a grey page, with each printed line on a line of its own.
+
+    If the first reading `suffices`, no other is tried, however poor it seems.
+    """
     page = preparation.shrink(page)
     if (tessdata := installed.tessdata()) is None:
         best = _read_with_rapidocr(page)
     else:
         search = _Search(page, preparation.clean(page), tessdata, context)
-        search.run()
+        if suffices(search.begin()):
+            return search.best.text
+        search.improve()
         best = search.best
         if installed.has_rapidocr() and _deserves_second_opinion(best, context):
             # Its failure, which is mostly for want of memory, must not cost the first reading.
@@ -91,10 +99,15 @@ class _Search:
         # Reading a photograph line by line is slow, and finds nothing.
         self._is_paper = preparation.white_share(self.cleaned) >= _PAPER_WHITE
 
-    def run(self) -> None:
-        """Try one way after another, for as long as the best result is poor."""
+    def begin(self) -> str:
+        """Read the page in the way that suits most, and return its text if it is paper at all."""
         if self._is_paper:
             self._try(self.cleaned, self._language, by_lines=True)
+        return self.best.text
+
+    def improve(self) -> None:
+        """Try one way after another, for as long as the best result is poor."""
+        if self._is_paper:
             self._try_darkening()
         if self.best.confidence < _DOUBTFUL:
             self._try_without_surroundings()

@@ -1,6 +1,7 @@
 """Reads a PDF's pages, by OCR where the text layer will not do, and then what is inside it."""
 
 import re
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from itertools import chain
@@ -30,9 +31,9 @@ def read_pdf(data: bytes, context: ParseContext) -> Document:
         if unread and is_mostly_text and (lack := installed.lack(context.settings)):
             # A few pictures among pages of text are no reason to hold the file.
             context.note(f"{unread} of its pages were not fully read: {lack}")
-            pages = (layer.text for layer in layers)
+            pages: Iterator[str] = (layer.text for layer in layers)
         else:
-            pages = (_page_text(pdf, *numbered, context) for numbered in enumerate(layers))
+            pages = _page_texts(pdf, layers, context)
         text = join_lines(chain(pages, [form_text(pdf)], attachment_texts(pdf, context)))
         return Document(text, _metadata(pdf, "Title"), kind="pdf", date=_created(pdf))
 
@@ -71,20 +72,37 @@ def _text_layers(pdf: pdfium.PdfDocument, context: ParseContext) -> list[TextLay
     return layers
 
 
-def _page_text(
-    pdf: pdfium.PdfDocument, number: int, layer: TextLayer, context: ParseContext
-) -> str:
-    if not layer.wants_ocr:
-        return layer.text
+def _page_texts(
+    pdf: pdfium.PdfDocument, layers: list[TextLayer], context: ParseContext
+) -> Iterator[str]:
+    """Yield each page's text. Once OCR has borne out one odd layer, the fonts are trusted."""
+    are_fonts_right = False
+    for number, layer in enumerate(layers):
+        if not layer.wants_ocr or (layer.is_gibberish and are_fonts_right):
+            yield layer.text
+        elif layer.is_borne_out_by(seen := _by_ocr(pdf, number, layer, context)):
+            are_fonts_right = True
+            yield layer.text
+        else:
+            yield _merged(layer, seen)
+
+
+def _by_ocr(pdf: pdfium.PdfDocument, number: int, layer: TextLayer, context: ParseContext) -> str:
+    """Return what OCR sees on a page, or nothing if the file's limit has been reached."""
     from sorterd.extract.ocr.page import count_page, read_page
     from sorterd.extract.ocr.preparation import scale_to_fit
 
     if not count_page(context):
-        return layer.text
+        return ""
     with closing(pdf[number]) as page:
         resolution = min(max(layer.dots_per_inch or _MOST_DPI, _LEAST_DPI), _MOST_DPI)
         scale = min(resolution / 72, scale_to_fit(*page.get_size()))
-        seen = read_page(page.render(scale=scale, grayscale=True).to_pil().convert("L"), context)
+        picture = page.render(scale=scale, grayscale=True).to_pil().convert("L")
+        return read_page(picture, context, suffices=layer.is_borne_out_by)
+
+
+def _merged(layer: TextLayer, seen: str) -> str:
+    """Return a page's text, from its layer and from what OCR has seen on it."""
     known = set(_WORD.findall(layer.text))
     if layer.is_gibberish and _is_new(seen, known):
         return seen

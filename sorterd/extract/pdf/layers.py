@@ -31,6 +31,7 @@ _RIGHT_TO_LEFT = re.compile(r"[\u05b0-\u065f\u0670-\u06d5]+(?: [\u05b0-\u065f\u0
 _FINAL_LETTERS = tuple("ךםןףץةى")  # Hebrew and Arabic have these only at the end of a word.
 _VOWELS = "aeiouy"
 _COMMON_LETTERS = "aeioulnrst"
+_LEAST_AGREEMENT = 0.25  # OCR reads codes badly, but wrong letters agree only by chance.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class TextLayer:
     @property
     def wants_ocr(self) -> bool:
         return self.is_scan or self.has_picture or self.is_gibberish
+
+    def is_borne_out_by(self, seen: str) -> bool:
+        """Return whether OCR sees the same gibberish, as on a page of codes or of encoded data.
+
+        Digits are not compared, since a font with the wrong letters often has those right.
+        """
+        if not (self.is_gibberish and is_gibberish(seen)):
+            return False
+        shown = _letter_trigrams(seen)
+        return len(shown & _letter_trigrams(self.text)) > _LEAST_AGREEMENT * len(shown)
 
 
 def text_layer(page: pdfium.PdfPage) -> TextLayer:
@@ -112,6 +123,11 @@ def is_gibberish(text: str) -> bool:
         return True
     is_odd = vowels < 0.27 * latin or common < 0.48 * latin or accented > 0.5 * latin
     return latin > 0.9 * letters and is_odd
+
+
+def _letter_trigrams(text: str) -> set[str]:
+    letters = "".join(filter(str.isalpha, text.lower()))
+    return {letters[at : at + 3] for at in range(len(letters) - 2)}
 
 
 def _fills_page(text_page: pdfium.PdfTextPage, bounds: _Box) -> bool:
