@@ -21,9 +21,9 @@ from sorterd.evaluation.splits import given_split
 from sorterd.evaluation.tables import table
 from sorterd.model.features.embeddings import Embedder
 from sorterd.model.features.space import Features
+from sorterd.model.held_out import evaluate
 from sorterd.model.model import Model
 from sorterd.model.settings import ModelSettings
-from sorterd.model.validation.held_out import evaluate
 
 METHODS = ("fold_documents", "fold_words", "update", "recompute")
 SETTINGS = ModelSettings(classifier="knn", language="english")

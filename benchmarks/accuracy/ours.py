@@ -7,8 +7,8 @@ import numpy as np
 from benchmarks.accuracy.results import Filing
 from benchmarks.accuracy.tasks import Task
 from sorterd.model.gate.settings import GateSettings
+from sorterd.model.inspection.backtest import SimulatedUser, replay
 from sorterd.model.settings import ModelSettings
-from sorterd.model.validation.backtest import SimulatedUser, replay
 
 
 def file_with_sorterd(

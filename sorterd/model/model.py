@@ -8,7 +8,7 @@ import numpy as np
 
 from sorterd.documents import Document
 from sorterd.model.classifiers import make_classifier
-from sorterd.model.classifiers.base import Classifier, Opinion, Scores, Vectors
+from sorterd.model.classifiers.base import Classifier, Scores, Vectors
 from sorterd.model.features.corpus import Corpus
 from sorterd.model.features.embeddings import Embedder
 from sorterd.model.features.folded import Folded
@@ -17,17 +17,12 @@ from sorterd.model.features.rows import Rows, read_archive, read_names, read_row
 from sorterd.model.features.space import Features
 from sorterd.model.fitting import Fitting
 from sorterd.model.matrices import Dense, Sparse, column_sums, halved, widened
+from sorterd.model.rankings import Opinion, rankings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.text.counting import count_terms
 from sorterd.model.text.fields import Field
 from sorterd.model.text.vocabulary import Vocabulary
-from sorterd.model.validation.out_of_fold import (
-    Fold,
-    folds,
-    predictions,
-    rankings,
-    relabelled,
-)
+from sorterd.model.validation.out_of_fold import Fold, folds, predictions, relabelled
 from sorterd.model.verdicts import Prediction, Ranking
 from sorterd.system.workers import in_background
 

@@ -11,12 +11,12 @@ from sorterd.documents import Document
 from sorterd.model.features.embeddings import Embedder
 from sorterd.model.features.rows import DOCUMENTS_AT_A_TIME, Rows, read_archive, read_rows, stack
 from sorterd.model.features.space import Features
+from sorterd.model.held_out import HeldOut, clearly_worse, evaluate, newest_rows
 from sorterd.model.matrices import Mask
 from sorterd.model.model import Model
 from sorterd.model.settings import ModelSettings
 from sorterd.model.storage import give_back_pages
 from sorterd.model.text.vocabulary import Vocabulary
-from sorterd.model.validation.held_out import HeldOut, clearly_worse, evaluate, newest_rows
 from sorterd.system.memory import trim_heap
 
 _LEAST_HELD_OUT = 3

@@ -9,7 +9,7 @@ import numpy as np
 from sorterd import measures
 from sorterd.journal.queries.counts import MoveCounts
 from sorterd.journal.tables.items import Item
-from sorterd.model.validation.backtest import (
+from sorterd.model.inspection.backtest import (
     Arrival,
     confused_pairs,
     predictions_as_arrivals,

@@ -11,7 +11,7 @@ from sorterd.journal import Journal
 from sorterd.journal.history import read_history
 from sorterd.journal.queries.counts import Activity
 from sorterd.journal.state import StateFolder
-from sorterd.model.validation.backtest import Arrival
+from sorterd.model.inspection.backtest import Arrival
 from sorterd.reports import advice, budget, quality
 from sorterd.reports.archive import Archive
 from sorterd.reports.archive_map import map_of

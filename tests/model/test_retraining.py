@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from sorterd.documents import Document
 from sorterd.model import retraining
 from sorterd.model.features.lsi import Lsi
+from sorterd.model.held_out import clearly_worse
 from sorterd.model.model import Model
 from sorterd.model.retraining import retrain
-from sorterd.model.validation.held_out import clearly_worse
 from tests.model.topics import Watched, about, archive, first_choices, knn
 
 SETTINGS = knn(dimensions=8)

@@ -36,7 +36,7 @@ def backtest(budgets: Sequence[float], arrivals: int, as_json: bool) -> None:
     """Replay the archive to see what would have been filed and misfiled. Moves nothing."""
     from sorterd.conventions.backtest import replay_names
     from sorterd.journal.copies import MergedDocuments
-    from sorterd.model.validation import backtest as replaying
+    from sorterd.model.inspection import backtest as replaying
     from sorterd.sorter.sorter import Sorter
 
     if not all(0 <= budget <= 1 for budget in budgets):  # click lets NaN through.

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sorterd.model.classifiers.settings import ClassifierSettings
 from sorterd.model.matrices import Dense, Mask, Positions
+from sorterd.model.rankings import Opinion
 from sorterd.model.verdicts import Prediction
 
 Vectors: TypeAlias = Any
@@ -17,21 +18,6 @@ In the blend's space, `fields`, they are a `Corpus`.
 """
 Labels: TypeAlias = NDArray[np.bool_]
 Scores: TypeAlias = NDArray[np.float32]
-
-
-class Opinion(NamedTuple):
-    """An opinion is a classifier's scores for some documents, with grounds for trusting them."""
-
-    scores: Scores
-    likeness: NDArray[np.float32]
-    """For each document, how much it is like those in its first choice, on any steady scale."""
-    marks: NDArray[np.float32] | None = None
-    """For each document, the share that it has of what sets its first choice apart from its twins.
-
-    None stands for 1 throughout.
-    """
-    agreement: NDArray[np.float32] | None = None
-    """For each document, the share of its nearest neighbours that are in its first choice."""
 
 
 class Contributions(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from sorterd.model.classifiers.base import Classifier, Labels, Opinion, Scores, Vectors
+from sorterd.model.classifiers.base import Classifier, Labels, Scores, Vectors
 from sorterd.model.matrices import (
     Dense,
     Mask,
@@ -13,6 +13,7 @@ from sorterd.model.matrices import (
     squared_lengths,
     unit_rows,
 )
+from sorterd.model.rankings import Opinion
 
 _SIMILARITIES_AT_A_TIME = 1 << 21
 _LEAST_BATCH = 64

@@ -1,1 +1,1 @@
-"""These modules explain a ranking, and find similar words and documents."""
+"""These modules explain a ranking, find similar words and documents, and replay an archive."""

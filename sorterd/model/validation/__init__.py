@@ -1,1 +1,1 @@
-"""These modules measure a model on documents that it has not learned from."""
+"""These modules test a classifier on documents that it has not learned from."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sorterd.model.classifiers.base import Classifier, Contributions, Labels, Opinion, Scores
+from sorterd.model.classifiers.base import Classifier, Contributions, Labels, Scores
 from sorterd.model.classifiers.blend.marks import LACKING_BELOW, by_marks, weight_of_marks
 from sorterd.model.classifiers.blend.names import Names
 from sorterd.model.classifiers.blend.profiles import Profile, profiles_of
@@ -23,6 +23,7 @@ from sorterd.model.features.corpus import Corpus
 from sorterd.model.features.folded import Folded
 from sorterd.model.features.rows import Rows
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
+from sorterd.model.rankings import Opinion
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import Chronology, chronology
 from sorterd.model.validation.out_of_fold import predictions

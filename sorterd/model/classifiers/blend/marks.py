@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sorterd.model.classifiers.base import Opinion
 from sorterd.model.matrices import Dense, Positions, largest
+from sorterd.model.rankings import Opinion
 
 LACKING_BELOW = 0.5
 """A document with less than this share of a folder's marks lacks them."""

@@ -3,9 +3,9 @@ import random
 from msgspec.structs import replace
 
 from sorterd.model.gate.settings import GateSettings
+from sorterd.model.inspection.backtest import SimulatedUser, backtest, replay
 from sorterd.model.model import Model
 from sorterd.model.settings import ModelSettings
-from sorterd.model.validation.backtest import SimulatedUser, backtest, replay
 from tests.model.topics import about, archive
 
 SETTINGS = ModelSettings(language="english", dimensions=8)
