@@ -14,6 +14,7 @@ from sorterd.errors import UsageError
 
 if TYPE_CHECKING:
     from sorterd.journal.tables.items import Item
+    from sorterd.journal.tables.moves import Intent
     from sorterd.sorter.sorter import Sorter
 
 
@@ -39,9 +40,8 @@ def undo(paths: Sequence[str], last: int | None, since: str | None, as_json: boo
     unfound, failed = dict.fromkeys(paths), 0
     for profile in context.profiles() if paths else [context.profile()]:
         with Sorter(profile) as sorter:
-            _locate(sorter, list(unfound), limit, start)
             if paths:
-                found = {path: item for path in unfound if (item := sorter.item_at(path))}
+                found = _at_paths(sorter, list(unfound))
                 unfound = {path: None for path in unfound if path not in found}
                 items = list(dict.fromkeys(found.values()))
             else:
@@ -84,19 +84,30 @@ def parse_moment(text: str) -> float:
     )
 
 
-def _locate(sorter: "Sorter", paths: Sequence[str], limit: int, since: float) -> None:
-    """Bring the journal up to date. An edit in place shows only when its folder is listed."""
+def _at_paths(sorter: "Sorter", paths: Sequence[str]) -> dict[str, "Item"]:
+    """Bring the journal up to date, and return the item at each path that has one."""
     meant = [*map(sorter.item_at, paths)]
-    if not paths:
-        moves = sorter.journal.moves.to_undo(limit, since)
-        meant += sorter.journal.items.get(move.item for move in moves).values()
-        # A later move counts again if its item has come back from the trash.
-        earliest = moves[-1].at if len(moves) == limit else since
-        meant += sorter.journal.items.gone_between(earliest, math.inf)
-    sorter.locate_all({item.folder for item in meant if item}, narrowly=bool(meant) and all(meant))
+    sorter.locate_all({item.folder for item in meant if item}, narrowly=all(meant))
+    return {path: item for path in paths if (item := sorter.item_at(path))}
 
 
 def _latest(sorter: "Sorter", limit: int, since: float) -> list["Item"]:
-    ids = [move.item for move in sorter.journal.moves.to_undo(limit, since)]
-    items = sorter.journal.items.get(ids)
-    return [items[key] for key in dict.fromkeys(ids)]
+    """Bring the journal up to date, and return the items of the latest moves, newest first."""
+    journal = sorter.journal
+    moves = journal.moves.to_undo(limit, since)
+    # A later move counts again if its item has come back from the trash.
+    earliest = moves[-1].at if len(moves) == limit else since
+    meant = [*_items_of(sorter, moves), *journal.items.gone_between(earliest, math.inf)]
+    listed = {item.folder for item in meant}
+    while True:
+        sorter.locate_all(listed, narrowly=bool(listed))
+        items = _items_of(sorter, journal.moves.to_undo(limit, since))
+        # An earlier move may now be meant, and an edit in place shows only in a listed folder.
+        if not (others := {item.folder for item in items} - listed):
+            return items
+        listed |= others
+
+
+def _items_of(sorter: "Sorter", moves: Sequence["Intent"]) -> list["Item"]:
+    items = sorter.journal.items.get(move.item for move in moves)
+    return [items[key] for key in dict.fromkeys(move.item for move in moves)]

@@ -112,17 +112,19 @@ def take_survey(store: Store, journal: Journal, settings: ProfileSettings, scope
 
 def _survey_once(store: Store, journal: Journal, settings: ProfileSettings, scope: Scope) -> Survey:
     survey = _survey_of_folders(store, journal, settings)
-    before = survey.before
+    known = {*survey.before, *journal.facts.get(GUESSES_LEFT_OUT, ())}
+    unlisted = known - survey.folders.keys()
+    may_stop = scope.is_narrow and not any(name in scope.closely for name in unlisted)
     # Inboxes first: a file dragged back during the survey is then missed, and found by the next,
     # rather than seen twice and taken for a duplicate.
     for folder in sorted(survey.folders.values(), key=scope.order):
-        if scope.is_narrow and not scope.is_about(folder) and not survey.has_news():
+        if may_stop and not scope.is_about(folder) and not survey.has_news():
             return replace(survey, is_cut_short=True)
         if folder.path and lies_in(folder.name, survey.unreachable):
             continue
         if scope.deep or folder.name in scope.closely or survey.may_differ(folder):
             _compare(store, journal, folder, survey)
-    for name in sorted({*before, *journal.facts.get(GUESSES_LEFT_OUT, ())} - survey.folders.keys()):
+    for name in sorted(unlisted):
         _compare_unlisted(store, journal, name, survey)
     _match_by_fingerprint(store, survey)
     return survey

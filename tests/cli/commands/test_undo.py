@@ -118,3 +118,29 @@ def test_corrections_beside_it_do_not_become_a_renamed_folder(home, last):
     sorterd("sort")
     with Journal(home.profile.state) as journal:
         assert journal.items.at("Paid", "a").state == "label"
+
+
+def test_the_move_before_a_deleted_one_is_undone_though_it_was_edited_in_place(home, last):
+    home.drop("c", "Travel")
+    sorterd("sort")
+    sorterd("sort")  # A folder that changed during the last pass is listed in any case.
+    last.write_text("edited")
+    (home.archive / "Travel/c").unlink()
+    sorterd("undo")
+    assert os.listdir(home.inbox) == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("change", "undone"),
+    [
+        pytest.param(lambda b: None, "b", id="untouched"),
+        pytest.param(lambda b: b.rename(b.parents[1] / "Travel/b"), "a", id="corrected"),
+        pytest.param(lambda b: b.unlink(), "a", id="deleted"),
+    ],
+)
+def test_a_change_is_noticed_in_a_folder_that_is_now_left_out(home, last, change, undone):
+    (last.parent / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55")
+    sorterd("sort")
+    change(last)
+    sorterd("undo")
+    assert os.listdir(home.inbox) == [undone]
