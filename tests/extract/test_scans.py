@@ -203,6 +203,14 @@ def test_pages_of_codes_keep_their_exact_layer_once_ocr_has_borne_one_out(tmp_pa
     assert len(runs.read_text().splitlines()) == 1
 
 
+def test_a_page_of_codes_does_not_vouch_for_another_font(tmp_path, monkeypatch):
+    (tmp_path / "seen").write_text(codes(0))
+    install_tesseract(tmp_path, monkeypatch, "cat seen; echo water and sewerage bill > seen")
+    before, _, after = pdf(codes(0), "ZDWHU DQG VHZHUDJH ELOO\n" * 5).rpartition(b"Helvetica")
+    text = read(before + b"Courier  " + after).document.text
+    assert text == codes(0) + "\nwater and sewerage bill"
+
+
 def test_codes_in_a_font_with_the_wrong_letters_are_all_read_by_ocr(tmp_path, monkeypatch):
     amounts = "\n12.50 340.75 1998.20 77.10"
     (tmp_path / "seen").write_text(codes(9) + amounts)

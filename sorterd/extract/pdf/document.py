@@ -75,13 +75,13 @@ def _text_layers(pdf: pdfium.PdfDocument, context: ParseContext) -> list[TextLay
 def _page_texts(
     pdf: pdfium.PdfDocument, layers: list[TextLayer], context: ParseContext
 ) -> Iterator[str]:
-    """Yield each page's text. Once OCR has borne out one odd layer, the fonts are trusted."""
-    are_fonts_right = False
+    """Yield each page's text. Once OCR has borne out an odd layer, its fonts are trusted."""
+    trusted: set[bytes] = set()
     for number, layer in enumerate(layers):
-        if not layer.wants_ocr or (layer.is_gibberish and are_fonts_right):
+        if not layer.wants_ocr or (layer.fonts and layer.fonts <= trusted):
             yield layer.text
         elif layer.is_borne_out_by(seen := _by_ocr(pdf, number, layer, context)):
-            are_fonts_right = True
+            trusted |= layer.fonts
             yield layer.text
         else:
             yield _merged(layer, seen)

@@ -1,5 +1,6 @@
 """Judges whether a PDF page's text layer holds what a person sees on the page."""
 
+import ctypes
 import math
 import re
 import unicodedata
@@ -21,6 +22,7 @@ _SMALLEST_SCAN = 0.06
 _SMALLEST_SCAN_ALONE = 0.01  # This share of the page is enough if its body has no text.
 _BARE_FOR_EACH_WRITTEN = 3
 _SAMPLED_PLACES = 150
+_LONGEST_FONT_NAME = 128
 _FULL_PAGE_CHARACTERS = 2500
 _STAMP_CHARACTERS = 100
 _OUTLINED_LETTERS = 100
@@ -47,6 +49,8 @@ class TextLayer:
     """The text does not look like language, as when a font maps its glyphs to the wrong letters."""
     dots_per_inch: float = 0
     """The resolution of the page's sharpest large picture."""
+    fonts: frozenset[bytes] = frozenset()
+    """The names of the fonts that the text is in, if it is gibberish."""
 
     @property
     def wants_ocr(self) -> bool:
@@ -71,8 +75,10 @@ def text_layer(page: pdfium.PdfPage) -> TextLayer:
     text = in_reading_order(text)
     gibberish = is_gibberish(text)
     bounds = page.get_bbox()
-    if gibberish or (len(text) > _FULL_PAGE_CHARACTERS and _fills_page(text_page, bounds)):
-        return TextLayer(text, is_gibberish=gibberish)
+    if gibberish:
+        return TextLayer(text, is_gibberish=True, fonts=_fonts(text_page))
+    if len(text) > _FULL_PAGE_CHARACTERS and _fills_page(text_page, bounds):
+        return TextLayer(text)
     objects = list(page.get_objects())
     images = {each: _place(each) for each in objects if each.type == raw.FPDF_PAGEOBJ_IMAGE}
     if not images:
@@ -130,10 +136,26 @@ def _letter_trigrams(text: str) -> set[str]:
     return {letters[at : at + 3] for at in range(len(letters) - 2)}
 
 
+def _sample(text_page: pdfium.PdfTextPage) -> range:
+    """Return the positions of some characters, spread evenly over the text."""
+    count = text_page.count_chars()
+    return range(0, count, 1 + count // _SAMPLED_PLACES)
+
+
+def _fonts(text_page: pdfium.PdfTextPage) -> frozenset[bytes]:
+    """Return the names of the fonts of a sample of the characters."""
+    names = set()
+    for position in _sample(text_page):
+        name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
+        # A space or line end that PDFium has put in has no font.
+        if raw.FPDFText_GetFontInfo(text_page, position, name, len(name), None):
+            names.add(name.value)
+    return frozenset(names)
+
+
 def _fills_page(text_page: pdfium.PdfTextPage, bounds: _Box) -> bool:
     """Return whether a sample of the characters shows that the text leaves no room for a scan."""
-    count = text_page.count_chars()
-    boxes = [text_page.get_charbox(n) for n in range(0, count, 1 + count // _SAMPLED_PLACES)]
+    boxes = [text_page.get_charbox(position) for position in _sample(text_page)]
     written = _cells(boxes, bounds)
     return _GRID**2 - len(written) <= _BARE_FOR_EACH_WRITTEN * len(written & _BODY)
 
