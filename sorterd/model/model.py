@@ -17,7 +17,8 @@ from sorterd.model.features.rows import Rows, read_archive, read_names, read_row
 from sorterd.model.features.space import Features
 from sorterd.model.fitting import Fitting
 from sorterd.model.matrices import Dense, Sparse, column_sums, halved, widened
-from sorterd.model.rankings import Opinion, rankings
+from sorterd.model.opinion import Opinion
+from sorterd.model.rankings import rankings
 from sorterd.model.settings import ModelSettings
 from sorterd.model.text.counting import count_terms
 from sorterd.model.text.fields import Field

@@ -1,32 +1,18 @@
 """Turns a classifier's scores into rankings, with the signals that the gate needs."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from sorterd.model.features.rows import Rows
-from sorterd.model.matrices import Dense, Positions, largest
+from sorterd.model.matrices import Positions, largest
+from sorterd.model.opinion import Opinion
 from sorterd.model.verdicts import Ranking, Signals
 
 RANKED = 5
-
-
-class Opinion(NamedTuple):
-    """An opinion is a classifier's scores for some documents, with grounds for trusting them."""
-
-    scores: Dense
-    likeness: NDArray[np.float32]
-    """For each document, how much it is like those in its first choice, on any steady scale."""
-    marks: NDArray[np.float32] | None = None
-    """For each document, the share that it has of what sets its first choice apart from its twins.
-
-    None stands for 1 throughout.
-    """
-    agreement: NDArray[np.float32] | None = None
-    """For each document, the share of its nearest neighbours that are in its first choice."""
 
 
 def rankings(

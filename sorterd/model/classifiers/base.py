@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sorterd.model.classifiers.settings import ClassifierSettings
 from sorterd.model.matrices import Dense, Mask, Positions
-from sorterd.model.rankings import Opinion
+from sorterd.model.opinion import Opinion
 from sorterd.model.verdicts import Prediction
 
 Vectors: TypeAlias = Any

@@ -13,7 +13,7 @@ from sorterd.model.matrices import (
     squared_lengths,
     unit_rows,
 )
-from sorterd.model.rankings import Opinion
+from sorterd.model.opinion import Opinion
 
 _SIMILARITIES_AT_A_TIME = 1 << 21
 _LEAST_BATCH = 64

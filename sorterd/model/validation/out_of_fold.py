@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from sorterd.model.features.rows import Rows
 from sorterd.model.matrices import Mask, Positions, marked
-from sorterd.model.rankings import Opinion, rankings
+from sorterd.model.opinion import Opinion
+from sorterd.model.rankings import rankings
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import chronology
 from sorterd.model.verdicts import Prediction, Ranking

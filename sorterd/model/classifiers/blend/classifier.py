@@ -23,7 +23,7 @@ from sorterd.model.features.corpus import Corpus
 from sorterd.model.features.folded import Folded
 from sorterd.model.features.rows import Rows
 from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
-from sorterd.model.rankings import Opinion
+from sorterd.model.opinion import Opinion
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import Chronology, chronology
 from sorterd.model.validation.out_of_fold import predictions

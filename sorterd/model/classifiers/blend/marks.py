@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sorterd.model.matrices import Dense, Positions, largest
-from sorterd.model.rankings import Opinion
+from sorterd.model.opinion import Opinion
 
 LACKING_BELOW = 0.5
 """A document with less than this share of a folder's marks lacks them."""
