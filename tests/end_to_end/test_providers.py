@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import pytest
 
@@ -296,7 +297,7 @@ def test_the_daemons_own_move_is_no_reason_to_look_at_every_folder(hosted):
 
 
 @pytest.mark.parametrize("provider", [Exchange, Gmail])
-def test_undo_asks_about_the_inbox_and_one_folder_alone(hosted, provider):
+def test_undo_lists_no_other_folder_than_the_one_it_takes_from(hosted, provider):
     account, wire = hosted(provider)
     learn(account)
     deliver(account, "Travel")
@@ -304,7 +305,9 @@ def test_undo_asks_about_the_inbox_and_one_folder_alone(hosted, provider):
     run("sort")
     wire.commands.clear()
     run("undo", bill.split()[1].decode())
-    assert not wire.sent(".*(Travel|Recipes|RETURN)")
+    commands = wire.sent("EXAMINE|UID SEARCH UNDELETED")
+    listed = [opened for opened, then in pairwise(commands) if then.startswith("UID")]
+    assert listed == ['EXAMINE "Bills"']
     assert (actions(), account.contents(None)) == (["held"], [bill])
 
 
