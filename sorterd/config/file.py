@@ -56,8 +56,8 @@ def config_path(given: str | None = None) -> Path:
 def load_config(path: Path) -> Config:
     if not path.exists():
         raise UsageError(
-            f"there is no config at {short_path(path)}. "
-            "Make one with `sorterd init ARCHIVE --inbox DIR`."
+            f"there is no config at {short_path(path)}. Make one with `sorterd init` on a "
+            "terminal, or with `sorterd init ARCHIVE --inbox DIR`."
         )
     return parse_config(read_text(path), path)
 

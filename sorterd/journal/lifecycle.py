@@ -35,6 +35,16 @@ def back_up(journal: Journal) -> None:
         copy.copy_tables(journal.state.journal, leave_out=_CACHES)
 
 
+def seems_whole(state: StateFolder) -> bool:
+    """Return whether the journal opens and passes SQLite's check, which cannot see all damage."""
+    with (
+        contextlib.suppress(JournalDamagedError),
+        contextlib.closing(Database(state.journal)) as it,
+    ):
+        return it.is_sound()
+    return False
+
+
 def restore_journal(state: StateFolder) -> float:
     """Put the backup in the journal's place, and give the time at which it was made."""
     if not state.backup.is_file():

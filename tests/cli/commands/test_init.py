@@ -1,36 +1,21 @@
 """`sorterd init` asks its questions, keeps earlier values, and follows a moved archive."""
 
-import contextlib
 import os
-import pty
 import shutil
-import subprocess
 
 import pytest
 
 from sorterd.config.drafts import draft_profile
 from sorterd.config.file import config_path, load_config
+from tests.cli import terminal
 from tests.cli.in_process import output_of
-from tests.home import PROGRAM, Home, json_lines, sorterd
+from tests.home import Home, json_lines, sorterd
 
 BOLD = ("classifier=knn", "threshold=0.6")
 
 
 def on_a_terminal(typed, *words, status=0):
-    """Run `sorterd init` with these lines typed ahead, and return what the terminal showed."""
-    ours, theirs = pty.openpty()
-    with subprocess.Popen(
-        [PROGRAM, "init", *words], stdin=theirs, stdout=theirs, stderr=theirs
-    ) as process:
-        os.close(theirs)
-        os.write(ours, "".join(f"{line}\n" for line in typed).encode() + b"\x04")
-        shown = b""
-        with contextlib.suppress(OSError):  # The terminal is closed when the program ends.
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-    assert process.returncode == status, shown.decode()
-    return shown.decode()
+    return terminal.on_a_terminal(typed, "init", *words, status=status)
 
 
 def profiles():
