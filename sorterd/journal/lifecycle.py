@@ -29,8 +29,9 @@ def create_journal(state: StateFolder) -> None:
 
 
 def back_up(journal: Journal) -> None:
-    """Copy a sound journal, less its caches, so that the copy holds no document's text."""
-    _check(journal.database)
+    """Copy the journal, less its caches, so that the copy holds no document's text."""
+    if journal.state.backup.exists():  # A damaged journal must not replace a sound backup.
+        _check(journal.database)
     with _new_database(journal.state.backup) as copy:
         copy.copy_tables(journal.state.journal, leave_out=_CACHES)
 

@@ -56,6 +56,9 @@ class Readings:
         rows = self._database.rows("SELECT digest FROM readings ORDER BY digest LIMIT 60")
         return [each.document.text for each in self.get(digest for (digest,) in rows).values()]
 
+    def is_empty(self) -> bool:
+        return not self._database.value("SELECT 1 FROM readings LIMIT 1")
+
     def any_with(self, trouble: Trouble) -> bool:
         return bool(self._database.value("SELECT 1 FROM readings WHERE trouble = ?", trouble))
 

@@ -183,7 +183,9 @@ class Features:
         carried = np.zeros(len(current.columns), np.bool_)
         carried[new] = True
         basis = np.zeros((len(carried), len(lsi.singular_values)), np.float32)
-        basis[new] = lsi.basis[old] * ratio(current.weights[new], self.weights[old])[:, None]
+        scales = np.zeros(len(carried), np.float32)
+        basis[new], scales[new] = lsi.basis[old], ratio(current.weights[new], self.weights[old])
+        basis *= scales[:, None]
         return carried, basis
 
 

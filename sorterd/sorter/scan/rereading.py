@@ -52,11 +52,14 @@ class Rereading:
     def renew_inboxes(self) -> None:
         """Have the inboxes' outdated items extracted anew, since they are about to be judged."""
         journal = self._journal
-        if journal.facts.get(_FACT) != VERSION:
-            digests = {item.digest for item in journal.items.in_inboxes()}
-            if outdated := journal.readings.matching(is_outdated, digests):
-                with journal.lock(), journal.transaction():
-                    journal.readings.discard(outdated)
+        if journal.facts.get(_FACT) == VERSION:
+            return
+        digests = {item.digest for item in journal.items.in_inboxes()}
+        if outdated := journal.readings.matching(is_outdated, digests):
+            with journal.lock(), journal.transaction():
+                journal.readings.discard(outdated)
+        elif journal.readings.is_empty():  # This version will make them all.
+            journal.facts.set(_FACT, VERSION)
 
     def step(self) -> bool:
         """Store the batch if it is ready, and start the next. Return whether work remains."""
