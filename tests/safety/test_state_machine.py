@@ -59,6 +59,8 @@ class User(RuleBasedStateMachine):
         self.own = set(map(document, bench.expected))
         self.filings = Counter(self.own)
         """How often the user has put each document somewhere in the archive."""
+        self.confirmed = set()
+        """Each document that has rightly been a label, with the category that it was one in."""
         self.kept, self.copied = set(), set()
         self.changes = defaultdict(set)
         """What has happened to each document since the last pass."""
@@ -213,7 +215,8 @@ class User(RuleBasedStateMachine):
         if self.is_free_to_change(folder := self.folder(number)):
             self.disturbed |= self.in_flight
             for path in folder.iterdir():
-                self.touch(path, "name or folder")
+                if path.suffix != ".copy":  # An unfinished copy is sorterd's own, and need not last.
+                    self.touch(path, "name or folder")
             folder.rename(next(self.new_folders))
 
     def is_plain(self, folder):
@@ -259,7 +262,8 @@ class User(RuleBasedStateMachine):
                 path.parent.mkdir(exist_ok=True)
                 os.utime(self.bench.write(path, data), ns=(found.st_atime_ns, found.st_mtime_ns))
                 self.copied.add(document(data))
-                self.filings[document(data)] += state == "label"
+                is_confirmed = (document(data), path.parent.name) in self.confirmed
+                self.filings[document(data)] += state == "label" or is_confirmed
                 TALLY["restored"] += 1
         self.sort()
 
@@ -369,6 +373,7 @@ class User(RuleBasedStateMachine):
         labels = Counter(which for item, which in held.items() if item.state == "label" and which)
         surplus = [(*i[:3], w[-14:]) for i, w in held.items() if w in labels - self.filings]
         assert not surplus, "a guess is among the labels"
+        self.confirmed |= {(w, item.category) for item, w in held.items() if item.state == "label"}
         staying = {which for item, which in held.items() if item.state == "kept"}
         assert self.kept - self.copied <= staying, "an undone item did not stay"
 
