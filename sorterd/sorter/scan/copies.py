@@ -92,7 +92,7 @@ class Copies:
             held = new | {item.digest for item in self._items_in(folder)}
             for source in {name for digest in new & sources.keys() for name in sources[digest]}:
                 shared = held.intersection(item.digest for item in self._items_in(source))
-                if len(shared) > max(len(held) / 2, 1) and self.is_mirror(folder, source):
+                if len(shared) > len(held) / 2 and self.is_mirror(folder, source):
                     yield folder, source
 
     def _is_named_after_a_guess(self, entry: Entry) -> bool:

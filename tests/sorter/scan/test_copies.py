@@ -42,6 +42,18 @@ def test_a_folder_renamed_by_copy_and_delete_keeps_its_guesses(
     assert undone.destination == str(home.inbox / GUESSES[0])
 
 
+def test_a_folder_of_one_guess_that_is_renamed_by_copy_and_delete_keeps_it(home, with_guesses):
+    desk, old = with_guesses(GUESSES[:1]), home.archive / "Bills"
+    for label in set(old.iterdir()) - {old / GUESSES[0]}:
+        label.unlink()
+    desk.sort()
+    new = shutil.copytree(old, home.archive / "Invoices")
+    assert desk.state_of(new / GUESSES[0]) == "guess"
+    shutil.rmtree(old)
+    assert desk.state_of(new / GUESSES[0]) == "guess"
+    assert not judged(desk)
+
+
 def test_guesses_copied_to_a_new_folder_and_deleted_are_corrections(home, desk):
     (new := home.archive / "Gas").mkdir()
     for name in GUESSES[:3]:
@@ -68,6 +80,16 @@ def test_a_restored_backup_brings_guesses_back_as_guesses(home, desk, then):
     if then == "deleted by the restore":
         moved[0].unlink()
     assert [desk.state_of(corrected), desk.state_of(undone)] == ["guess", "guess"]
+
+
+def test_a_restored_guess_is_a_label_where_the_user_has_since_filed_it(home, desk):
+    backup = shutil.copytree(home.archive, home.root / "backup")
+    guess = home.archive / "Bills" / GUESSES[0]
+    undone = guess.rename(home.inbox / "y.txt")
+    desk.sort()
+    assert desk.state_of(undone.rename(guess.with_name("mine.txt"))) == "label"
+    shutil.copytree(backup, home.archive, dirs_exist_ok=True)
+    assert desk.state_of(guess) == "label"
 
 
 def test_a_corrected_guess_that_the_user_moves_back_is_a_label(home, desk):
