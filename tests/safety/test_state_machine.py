@@ -215,7 +215,7 @@ class User(RuleBasedStateMachine):
         if self.is_free_to_change(folder := self.folder(number)):
             self.disturbed |= self.in_flight
             for path in folder.iterdir():
-                if path.suffix != ".copy":  # An unfinished copy is sorterd's own, and need not last.
+                if path.suffix != ".copy":  # Recovery may remove an unfinished copy.
                     self.touch(path, "name or folder")
             folder.rename(next(self.new_folders))
 
