@@ -27,7 +27,7 @@ _NUMBER_OR_WORD = re.compile(rf"(\d+)|(?:{LETTER}){{3,}}")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
-_DEVICE_WORDS = word_set("""
+_FROM_DEVICES = """
     scan scans scanned scanner scanning camscanner img image images dsc dscn dscf pxl photo foto
     picture bild screenshot bildschirmfoto capture doc docs document documents dokument documento
     dokumente file datei fichier archivo bestand download downloads downloaded untitled unbenannt
@@ -39,13 +39,13 @@ _DEVICE_WORDS = word_set("""
     escanear arquivo fil plik soubor scannet skannet skannat workbook spreadsheet
     stream temp tmp
     スキャン 書類 ダウンロード 無題 扫描 扫描件 文档 스캔 문서 скан документ
-""")
+"""
 _DEVICE_FILLERS = word_set("""
     at um a om alle las de from am pm t x p page copy kopie copie copia new adobe whatsapp genius
     get show open fetch lens office microsoft my wa c e on van vom du sans sin senza sem
     retrieve display render aspx php mobile multifunction printer your ihre votre n nr no au
 """)
-_KINDS_OF_PAPER = word_set("""
+_FOR_PAPERS = """
     statement statements estatement stmt invoice inv bill ebill receipt payslip paystub letter
     order confirmation report rechnung kontoauszug auszug abrechnung beleg quittung mitteilung
     facture relevé reçu avis bulletin courrier factura extracto recibo nómina fattura estratto
@@ -53,7 +53,10 @@ _KINDS_OF_PAPER = word_set("""
     monthly attestation échéancier quittance kontoutskrift kontoudtog specificatie nomina busta
     extrait compte comptes paie salaire mensuel correspondence remittance
     cedolino kontoutdrag lasku wyciąg 請求書 領収書 明細 明細書 发票 账单
-""")
+"""
+_DEVICE_WORDS, _KINDS_OF_PAPER = word_set(_FROM_DEVICES), word_set(_FOR_PAPERS)
+STOCK_WORDS = _FROM_DEVICES + _FOR_PAPERS
+"""These words are in the names that any scanner, browser or sender gives to files."""
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -58,9 +58,8 @@ def evaluate(model: Model, held_out: Mapping[int, Document], embedder: Embedder)
     unknown = sorted({label for each in documents for label in each.labels} - {*model.candidates})
     categories = (*model.candidates, *unknown)
     truth = np.array([[name in each.labels for name in categories] for each in documents])
-    scores = np.pad(
-        model.opinion(model.read(held_out, embedder)).scores, ((0, 0), (0, len(unknown)))
-    )
+    opinion = model.opinion(model.read(held_out, embedder).without_names())
+    scores = np.pad(opinion.scores, ((0, 0), (0, len(unknown))))
     return HeldOut(list(held_out), categories, truth, scores)
 
 

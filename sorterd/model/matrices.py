@@ -151,7 +151,8 @@ def largest(values: NDArray[Any], count: int) -> Positions:
     return np.take_along_axis(chosen, order, axis=1)
 
 
-def _entries(matrix: Sparse, kept: Mask) -> Sparse:
+def entries(matrix: Sparse, kept: Mask) -> Sparse:
+    """Return the matrix with only these of its stored entries."""
     at = np.flatnonzero(kept)
     starts = np.searchsorted(at, matrix.indptr).astype(matrix.indptr.dtype)
     return sparse.csr_array((matrix.data[at], matrix.indices[at], starts), matrix.shape)
@@ -161,7 +162,7 @@ def inner_products(left: Sparse, right: Sparse) -> Dense:
     """Return left right', with the columns that many rows share multiplied as dense matrices."""
     shared = np.zeros(max(left.shape[1], right.shape[1]), np.bool_)
     shared[left.indices] = True
-    right = _entries(right, shared[right.indices])
+    right = entries(right, shared[right.indices])
     _, pair = compacted(one_below_another([left, right], len(shared)))
     left, right = pair[: left.shape[0]], pair[left.shape[0] :]
     meetings = column_sums(left) * column_sums(right)

@@ -192,8 +192,10 @@ class Model:
         """Return a score for each document and category, all 0 if it has no known words."""
         return self.opinion(self.read(documents)).scores[:, : len(self.categories)]
 
-    def rank(self, documents: Sequence[Document]) -> list[Ranking]:
-        opinion = self.opinion(self.read(documents))
+    def rank(self, documents: Sequence[Document], *, by_name: bool = True) -> list[Ranking]:
+        """Rank the documents. Without `by_name`, those that have text are ranked by that alone."""
+        rows = self.read(documents)
+        opinion = self.opinion(rows if by_name else rows.without_names())
         candidates, sizes = self.candidates, self._rows.sizes
         sizes = np.pad(sizes, (0, len(candidates) - len(sizes)))
         return rankings(opinion, candidates, sizes, self._rows)

@@ -9,6 +9,7 @@ from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from sorterd.documents import Document
 from sorterd.model.features.embeddings import Embedder
@@ -17,6 +18,7 @@ from sorterd.model.matrices import (
     Mask,
     Positions,
     Sparse,
+    entries,
     first_rows,
     marked,
     one_below_another,
@@ -86,6 +88,18 @@ class Rows:
         """Return whether most rows have no sender, which mail always has."""
         with_a_sender = np.count_nonzero(self.fields.indices % len(Field) == Field.SENDER)
         return bool(2 * with_a_sender < len(self))
+
+    @property
+    def name_counts(self) -> Sparse:
+        """Return the terms of each file's name, in the columns of `counts`."""
+        names = entries(self.fields, self.fields.indices % len(Field) == Field.NAME)
+        parts = names.data, names.indices // len(Field), names.indptr
+        return sparse.csr_array(parts, self.counts.shape)
+
+    def without_names(self) -> "Rows":
+        """Return the rows as they would have arrived from a scanner, before anyone named them."""
+        kept = self.fields.indices % len(Field) != Field.NAME
+        return replace(self, fields=entries(self.fields, kept))
 
     def only(self, kept: Mask) -> "Rows":
         """Return the kept rows, and the categories that they still have."""

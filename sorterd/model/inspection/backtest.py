@@ -74,7 +74,10 @@ def replay(
     arriving: Mapping[int, Document],
     user: SimulatedUser,
 ) -> Iterator[Arrival]:
-    """Yield each arrival. As in real use, only what the user files or corrects becomes a label."""
+    """Yield each arrival. As in real use, only what the user files or corrects becomes a label.
+
+    The documents arrive without their names, which their owner may have given them after filing.
+    """
     present, ids, chance = dict(archive), list(arriving), random.Random(settings.seed)
     model = retrain(settings, present).model
     histories: list[list[Outcome]] = [[] for _ in gates]
@@ -84,7 +87,7 @@ def replay(
             model = model if made.worse else made.model
         batch = {key: arriving[key] for key in ids[start : start + user.batch]}
         unlabelled = {key: with_fields(each, labels=()) for key, each in batch.items()}
-        rankings = model.rank(list(unlabelled.values()))
+        rankings = model.rank(list(unlabelled.values()), by_name=False)
         judged = [
             Gate(gate, model, history[-MOST_ROWS:]).judge(rankings, history[-RECENT_OUTCOMES:])
             for gate, history in zip(gates, histories, strict=True)

@@ -14,6 +14,9 @@ from sorterd.model.text.keys import Words
 from sorterd.model.text.leading import Hashes, leading_words
 from sorterd.model.text.vocabulary import STOP_WORD, Vocabulary
 
+# With fewer words than these, a file is known by its name. Otherwise the name is kept apart from
+# its words, since it may have been given after filing.
+_FEWEST_WORDS = 5
 _RUNS = Field.THREAD + 1
 _OWN_COLUMNS = np.array([field for field in Field if field not in (Field.BODY, Field.EMBEDDING)])
 
@@ -22,7 +25,7 @@ class Counted(NamedTuple):
     """Holds the term counts of some documents."""
 
     counts: Sparse
-    """Documents by terms: the words of the subject, name and text, and a file's kind."""
+    """Documents by terms: the words of the subject and the text or name, and a file's kind."""
     fields: Sparse
     """The other fields' counts, in column `term * len(Field) + field`."""
     leading: Hashes
@@ -39,8 +42,10 @@ def count_terms(documents: Sequence[Document], vocabulary: Vocabulary, *, grow: 
     starts = ends.reshape(-1, _RUNS) - lengths
     width = max(len(vocabulary), int(columns.max(initial=-1)) + 1)
 
-    body = lengths[:, : Field.KIND + 1].sum(axis=1)
-    counts = _tally(columns[spans(starts[:, 0], body)], body, width)
+    has_text = lengths[:, Field.BODY] >= _FEWEST_WORDS
+    first = np.where(has_text, starts[:, Field.SUBJECT], starts[:, Field.NAME])
+    body = starts[:, Field.KIND + 1] - first
+    counts = _tally(columns[spans(first, body)], body, width)
 
     edge = np.minimum(lengths[:, Field.BODY], EDGE_WORDS)
     opening, closing = starts[:, Field.BODY], starts[:, Field.BODY + 1] - edge

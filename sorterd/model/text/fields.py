@@ -22,10 +22,10 @@ _REPLY_MARKS = frozenset({"re", "fw", "fwd", "aw", "wg", "sv", "vs", "tr", "rv",
 
 
 class Field(IntEnum):
-    """A field is one part of a document. The first three hold words, and together make the body."""
+    """A field is one part of a document. The first three hold its words."""
 
-    SUBJECT = 0
-    NAME = 1
+    NAME = 0
+    SUBJECT = 1
     BODY = 2
     KIND = 3
     SENDER = 4
@@ -47,8 +47,8 @@ def runs_by_field(document: Document) -> list[str]:
     # A file's title makes no thread: a scanner or a library gives the same one to all it writes.
     topic = _topic(subject) if is_mail or not name else ""
     return [
-        subject,
         name and spaced_words(splitext(name)[0]),
+        subject,
         spaced_words(document.text),
         _marked(KIND_PREFIX, document.kind) if name or is_mail else "",
         _marked(ADDRESS_PREFIX, sender),

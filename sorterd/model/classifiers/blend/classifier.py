@@ -1,4 +1,4 @@
-"""Joins the regression, the LSI, the templates and the folders' names into one classifier."""
+"""Joins the regression, the LSI, the templates and the names into one classifier."""
 
 import copy
 from dataclasses import replace
@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sorterd.model.classifiers.base import Classifier, Contributions, Labels, Scores
+from sorterd.model.classifiers.blend.file_names import FileNames
 from sorterd.model.classifiers.blend.marks import LACKING_BELOW, by_marks, weight_of_marks
 from sorterd.model.classifiers.blend.names import Names
 from sorterd.model.classifiers.blend.profiles import Profile, profiles_of
@@ -26,9 +27,9 @@ from sorterd.model.matrices import Dense, Mask, Positions, Sparse, padded
 from sorterd.model.opinion import Opinion
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.validation.chronology import Chronology, chronology
-from sorterd.model.validation.out_of_fold import predictions
+from sorterd.model.validation.out_of_fold import predictions, relabelled
 
-_CACHES = ("_topics", "_templates", "_names")
+_CACHES = ("_topics", "_templates", "_names", "_file_names")
 _TYPICAL_ROWS = 256
 _MARKS_OF_FORMS = 0.5
 
@@ -42,6 +43,8 @@ class _Parts(NamedTuple):
     mean_cosines: Dense | float = 0.0
     templates: Dense | float = 0.0
     trust_in_templates: Dense | float = 0.0
+    file_names: Sparse = None
+    """The terms of the documents' own names. Out-of-fold predictions are made without them."""
 
 
 class Blend(Classifier):
@@ -87,7 +90,9 @@ class Blend(Classifier):
     def opinion(self, vectors: Corpus) -> Opinion:
         rows, folders = vectors.rows, len(self._name_rows)
         linear = self._regression.scores(self._regression.vectors(rows))
-        parts = _Parts(padded(linear, folders), self._names.scores(rows.counts, self._sizes))
+        file_names = rows.name_counts
+        names = self._names.scores(rows.counts + file_names, self._sizes)
+        parts = _Parts(padded(linear, folders), names, file_names=file_names)
         if self._uses_lsi:
             coordinates = vectors.features.coordinates(rows.counts)
         if self.tuning.neighbours:
@@ -104,13 +109,14 @@ class Blend(Classifier):
         return opinion
 
     def warm_up(self) -> None:
-        _ = self._names, self._uses_lsi and self._topics, self._uses_templates and self._templates
+        _ = self._names, self._file_names
+        _ = self._uses_lsi and self._topics, self._uses_templates and self._templates
         self._folded = Folded()
         if not self._uses_lsi:
             vars(self).pop("_topics", None)
 
     def contributions(self, vector: Corpus) -> Contributions:
-        """Return what each term adds by the linear part, the names and the templates."""
+        """Return what each term adds by the linear part, both kinds of names and the templates."""
         row, share, folders = vector.rows, 0.0, len(self._name_rows)
         by_templates = None
         if self._uses_templates:
@@ -119,11 +125,13 @@ class Blend(Classifier):
             by_templates = padded(self._templates.contributions(row.leading), folders) * share
         whole = self._regression.vectors(row)
         linear = padded(self._regression.scores(_entry_by_entry(whole)), folders) * (1 - share)
-        names = self._names.scores(_entry_by_entry(row.counts), self._sizes)
-        terms = np.append(
-            self._regression.space.term_and_field(whole.indices)[0], row.counts.indices
-        )
-        return Contributions(terms.astype(np.intp), np.vstack([linear, names]), by_templates)
+        name = row.name_counts
+        words = row.counts + name
+        by_paths = self._names.scores(_entry_by_entry(words), self._sizes)
+        by_name = self._file_names.contributions(self.scores(vector), _entry_by_entry(name))
+        terms = self._regression.space.term_and_field(whole.indices)[0], words.indices, name.indices
+        added = np.vstack([linear, by_paths, by_name])
+        return Contributions(np.concatenate(terms, dtype=np.intp), added, by_templates)
 
     def drop_terms(self, kept_terms: Mask, vectors: Corpus) -> None:
         self._regression = copy.copy(self._regression)
@@ -178,8 +186,14 @@ class Blend(Classifier):
     def _names(self) -> Names:
         return Names.fit(self._name_rows, self._regression.space)
 
+    @cached_property
+    def _file_names(self) -> FileNames:
+        tested = relabelled(self.out_of_fold or (), self._rows)
+        return FileNames.fit(self._rows, self._vocabulary, tested)
+
     def _use(self, archive: Corpus) -> None:
-        self._rows, self._features, self._name_rows = archive.rows, archive.features, archive.names
+        self._rows, self._features = archive.rows, archive.features
+        self._name_rows, self._vocabulary = archive.names, archive.vocabulary
         for cache in _CACHES:
             vars(self).pop(cache, None)
 
@@ -201,7 +215,8 @@ class Blend(Classifier):
         if empty.any():
             choices = scores[:, ~empty].argmax(axis=1)
             for row in np.flatnonzero(marks_of(choices) < LACKING_BELOW):
-                other = self._names.counterpart(rows.counts[[row]], choices[row], empty)
+                words = rows.counts[[row]] + parts.file_names[[row]]
+                other = self._names.counterpart(words, choices[row], empty)
                 if other is not None:
                     pair = [choices[row], other]
                     scores[row, pair] = np.sort(scores[row, pair])
@@ -255,6 +270,8 @@ class Blend(Classifier):
         scores = learned + (1 - share) * weight_of_means(self._rows) * parts.mean_cosines
         unexplained = (1 - learned.max(axis=1, keepdims=True)).clip(0, 1)
         scores = np.maximum(scores + unexplained * parts.names, 0, dtype=np.float32)
+        if parts.file_names is not None and parts.file_names.nnz:
+            scores = self._file_names.applied(scores, parts.file_names)
         return scores / (1 + scores**4) ** 0.25, np.maximum(learned, 0)
 
 

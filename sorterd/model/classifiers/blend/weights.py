@@ -15,7 +15,7 @@ SPANS = (500, 50)
 _DEFAULT = {
     Field.BODY: 1.0,
     Field.SUBJECT: 0.3,
-    Field.NAME: 0.1,
+    Field.NAME: 0.0,  # It may have been given after filing, so it is left to `FileNames`.
     Field.KIND: 0.03,
     Field.SENDER: 0.12,
     Field.DOMAIN: 0.05,

@@ -1,0 +1,110 @@
+"""A name that the owner gave after filing must not be mistaken for what an arrival will have."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from sorterd.documents import Document
+from sorterd.model.gate.gate import Gate, summary_line
+from sorterd.model.gate.settings import GateSettings
+from sorterd.model.inspection.backtest import backtest
+from sorterd.model.inspection.explain import explain
+from sorterd.model.model import Model
+from sorterd.model.retraining import retrain
+from sorterd.model.settings import ModelSettings
+
+SETTINGS = ModelSettings(language="english", dimensions=8)
+TOPICS = ["tax", "car", "pet"]
+
+
+def paper(topic, number, name, folder=None):
+    """Most of its words are those of any topic, as in prose, so a name tells more than they do."""
+    chance = random.Random(f"{topic} {number}")
+    words = [f"{topic}{chance.randrange(40)}" for _ in range(10)]
+    words += [f"common{chance.randrange(300)}" for _ in range(40)]
+    text = " ".join(chance.sample(words, len(words)))
+    return Document(text, name=name, labels=(folder or topic,))
+
+
+def renamed_but_for_tax(kept_name):
+    def name(topic, number):
+        return kept_name.format(number) if topic == "tax" else f"{topic}-{number + 100}.txt"
+
+    return {n: paper(TOPICS[n % 3], n, name(TOPICS[n % 3], n)) for n in range(120)}
+
+
+def twins():
+    """Two folders that only the names of their files tell apart."""
+    folders = [("First", "heron"), ("Second", "otter")] * 40
+    return {n: paper("any", n, f"{word} {n}.txt", at) for n, (at, word) in enumerate(folders)}
+
+
+def moves(model, arrivals):
+    rankings = model.rank(arrivals)
+    verdicts = Gate(GateSettings(), model, ()).judge(rankings)
+    return [
+        each.choice if verdict.move else None
+        for each, verdict in zip(rankings, verdicts, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("classifier", ["blend", "knn", "svm"])
+@pytest.mark.parametrize(
+    "kept", ["tax-{}.txt", "Scan {}.txt", "Invoice ({}).txt", "Gescannt {}.txt"]
+)
+def test_arrivals_move_as_they_would_if_the_owner_had_renamed_nothing(classifier, kept):
+    settings = ModelSettings(language="english", dimensions=8, classifier=classifier)
+    renamed = renamed_but_for_tax(kept)
+    unnamed = {key: replace(each, name=f"{key + 100}.txt") for key, each in renamed.items()}
+    as_it_comes = "scan{}.txt" if kept.startswith("tax") else kept
+    arrivals = [paper(TOPICS[n % 3], n, as_it_comes.format(n)) for n in range(500, 530)]
+    expected = moves(Model.fit(settings, unnamed), arrivals)
+    assert sum(map(bool, expected)) >= 20
+    assert moves(Model.fit(settings, renamed), arrivals) == expected
+
+
+def test_a_name_that_only_one_folder_has_kept_does_not_overrule_a_clear_text():
+    model = Model.fit(SETTINGS, renamed_but_for_tax("Postbox {}.txt"))
+    arrivals = [paper(TOPICS[n % 3], n, f"Postbox {n}.txt") for n in range(500, 530)]
+    assert [each.choice for each in model.rank(arrivals)] == [each.labels[0] for each in arrivals]
+
+
+def test_a_familiar_name_does_not_file_a_stranger():
+    model = Model.fit(SETTINGS, renamed_but_for_tax("tax-{}.txt"))
+    assert not any(moves(model, [paper("boat", n, f"car-{n}.txt") for n in range(500, 520)]))
+
+
+def test_no_estimate_takes_credit_for_the_owners_names():
+    documents = twins()
+    made = retrain(SETTINGS, documents)
+    assert made.evaluation.accuracy < 0.8
+    assert backtest(SETTINGS, GateSettings(), documents)["first_choice"] < 0.8
+    assert "and 0% sure enough to file" in summary_line(GateSettings(), made.model)
+
+
+@pytest.mark.parametrize("second", ["Second", "Renamed"])
+def test_a_name_decides_between_folders_that_the_text_leaves_open(second):
+    documents = twins()
+    model = Model.fit(SETTINGS, documents)
+    model.classifier()
+    model.learn({key: replace(documents[key], labels=(second,)) for key in range(1, 80, 2)})
+    for word, folder in (("heron", "First"), ("otter", second)):
+        arrivals = [paper("any", n, f"{word} {n}.txt") for n in range(500, 520)]
+        assert {each.choice for each in model.rank(arrivals)} == {folder}
+
+
+def test_the_word_of_a_name_that_decided_is_the_first_clue():
+    found = explain(Model.fit(SETTINGS, twins()), paper("any", 500, "Otter 500.txt"))
+    assert (found.category, found.clues[0].text) == ("Second", "otter")
+
+
+def test_a_file_without_text_is_known_by_its_name_in_the_estimates_too():
+    words = ["ledger", "firmware"] * 15
+    documents = {
+        n: Document(name=f"{word} {n + 100}.bin", kind="binary", labels=(word[0].upper(),))
+        for n, word in enumerate(words)
+    }
+    model = Model.fit(SETTINGS, documents)
+    assert [each.right for each in model.out_of_fold] == [True] * 30
+    assert moves(model, [Document(name="firmware 500.bin", kind="binary")]) == ["F"]
