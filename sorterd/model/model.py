@@ -205,18 +205,19 @@ class Model:
         classifier = self.classifier()
         scores = np.zeros((len(rows), len(self.candidates)), np.float32)
         likeness, marks = np.zeros(len(rows), np.float32), np.ones(len(rows), np.float32)
-        agreement = marks.copy()
+        agreement, by_name = marks.copy(), likeness.copy()
         known = recognised(rows, self._features, len(self._vocabulary))
         if classifier and known.any():
             given = classifier.opinion(self.vectors(rows.only(known)))
             scores[known], likeness[known] = given.scores, given.likeness
             marks[known] = 1 if given.marks is None else given.marks
             agreement[known] = 1 if given.agreement is None else given.agreement
+            by_name[known] = 0 if given.by_name is None else given.by_name
         if len(self.categories) == 1 and self.settings.space != "fields":
             # Entropy gives no weight to what one folder's documents share, so scores tell nothing.
             # Squared, since any text in the same language has most of its words in common.
             likeness = known * known_share(rows.counts, self._rows) ** 2
-        return Opinion(scores, likeness, marks, agreement)
+        return Opinion(scores, likeness, marks, agreement, by_name)
 
     def classifier(self) -> Classifier | None:
         """Return the classifier, fitted to every label, or None if there is nothing to fit."""

@@ -21,3 +21,8 @@ class Opinion(NamedTuple):
     """
     agreement: NDArray[np.float32] | None = None
     """For each document, the share of its nearest neighbours that are in its first choice."""
+    by_name: NDArray[np.float32] | None = None
+    """For each document, how far its name favours its first choice, where the text leaves doubt.
+
+    None stands for 0 throughout.
+    """

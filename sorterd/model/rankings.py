@@ -32,6 +32,7 @@ def rankings(
             np.take_along_axis(np.broadcast_to(sizes, scores.shape), columns[:, :1], axis=1),
             ones if opinion.marks is None else opinion.marks,
             ones if opinion.agreement is None else opinion.agreement,
+            0 * ones if opinion.by_name is None else opinion.by_name,
         ]
     )
     # Single precision has no more digits than these, and the journal would spell out seventeen.

@@ -20,7 +20,7 @@ from sorterd.model.model import Model
 from sorterd.model.serialisation import decode, encode
 from sorterd.system.files import replacing
 
-FORMAT = 18
+FORMAT = 19
 """Raise it whenever a class that is saved with the model changes its attributes."""
 
 _TRAILER_SIZE = 128

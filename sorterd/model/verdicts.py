@@ -24,6 +24,8 @@ class Signals(NamedTuple):
     """The share that it has of the terms which tell the first choice from folders like it."""
     agreement: float = 1.0
     """The share of its nearest neighbours that are in the first choice."""
+    by_name: float = 0.0
+    """How far its name favours the first choice, where the text leaves doubt."""
 
 
 class Ranking(NamedTuple):

@@ -47,7 +47,7 @@ def recognised(rows: Rows, features: Features, vocabulary_size: int) -> Mask:
     if features.settings.space == "fields":
         usable = terms < vocabulary_size
         known = np.diff(rows.counts[:, :vocabulary_size].indptr)
-        known += entries(usable & (fields > Field.KIND))
+        known += entries(usable & ((fields > Field.KIND) | (fields == Field.NAME)))
     else:
         usable = np.isin(terms, features.informative)
         known = informative_terms(rows.counts, features)

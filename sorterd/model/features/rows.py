@@ -96,8 +96,15 @@ class Rows:
         parts = names.data, names.indices // len(Field), names.indptr
         return sparse.csr_array(parts, self.counts.shape)
 
+    @property
+    def with_only_a_name(self) -> Mask:
+        """Return which rows have nothing but a name and a kind, as a file that is not read has."""
+        fields = self.fields.indices % len(Field)
+        others = entries(self.fields, (fields != Field.NAME) & (fields != Field.KIND))
+        return np.asarray(np.diff(others.indptr) == 0)
+
     def without_names(self) -> "Rows":
-        """Return the rows as they would have arrived from a scanner, before anyone named them."""
+        """Return the rows as if from a scanner. One with hardly any text has its name as words."""
         kept = self.fields.indices % len(Field) != Field.NAME
         return replace(self, fields=entries(self.fields, kept))
 

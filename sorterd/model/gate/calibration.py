@@ -7,9 +7,9 @@ from sorterd.model.gate.evidence import Evidence, Reals, SignalTable
 from sorterd.model.matrices import Positions
 
 # These are the prior means and variances of the coefficients, in the order of `_inputs`. They are
-# all that a new archive has to go by.
-_PRIOR = np.array([-0.5, 3.0, 0.0, 0.0, 1.5, 4.0])
-_PRIOR_VARIANCE = np.array([1.0, 1.5, 0.4, 0.03, 0.3, 2.0])
+# all that a new archive has to go by. A name counts for nothing until arrivals bear it out.
+_PRIOR = np.array([-0.5, 3.0, 0.0, 0.0, 1.5, 4.0, 0.0])
+_PRIOR_VARIANCE = np.array([1.0, 1.5, 0.4, 0.03, 0.3, 2.0, 9.0])
 _PRIOR_MARGIN = 0.3
 _PRIOR_MARGIN_WEIGHT = 2
 # A folder has one of these offsets and one of these noise rates. Each is given with its prior
@@ -106,6 +106,7 @@ class Calibration:
                 np.log1p(signals["examples"]) - 3,
                 signals["agreement"] - self._usual_agreement,
                 signals["marks"] - 1,
+                signals["by_name"],
             ]
         )
 

@@ -31,7 +31,7 @@ class ConfusedFolders(NamedTuple):
             else "Merge them, add a rule, or exclude any that is not a category"
         )
         return (
-            f"Cannot tell {', '.join(others)} and {last} apart: "
+            f"Cannot tell {', '.join(others)} and {last} apart by their contents: "
             f"{self.mistakes} of {self.documents} documents were mixed up. {remedy}."
         )
 

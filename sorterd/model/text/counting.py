@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sorterd.dates.file_names import origin_of
 from sorterd.documents import Document
 from sorterd.model.matrices import Sparse, spans
 from sorterd.model.text.fields import EDGE_WORDS, Field, runs_by_field
@@ -14,8 +15,8 @@ from sorterd.model.text.keys import Words
 from sorterd.model.text.leading import Hashes, leading_words
 from sorterd.model.text.vocabulary import STOP_WORD, Vocabulary
 
-# With fewer words than these, a file is known by its name. Otherwise the name is kept apart from
-# its words, since it may have been given after filing.
+# A file with fewer words than these, stop words aside, is known by its name, unless a device made
+# that up. Otherwise the name is kept apart from its words, since it may be given after filing.
 _FEWEST_WORDS = 5
 _RUNS = Field.THREAD + 1
 _OWN_COLUMNS = np.array([field for field in Field if field not in (Field.BODY, Field.EMBEDDING)])
@@ -42,8 +43,10 @@ def count_terms(documents: Sequence[Document], vocabulary: Vocabulary, *, grow: 
     starts = ends.reshape(-1, _RUNS) - lengths
     width = max(len(vocabulary), int(columns.max(initial=-1)) + 1)
 
-    has_text = lengths[:, Field.BODY] >= _FEWEST_WORDS
-    first = np.where(has_text, starts[:, Field.SUBJECT], starts[:, Field.NAME])
+    first = starts[:, Field.SUBJECT].copy()
+    for row in np.flatnonzero(lengths[:, Field.BODY] < _FEWEST_WORDS).tolist():
+        if origin_of(documents[row].name) != "device":
+            first[row] = starts[row, Field.NAME]
     body = starts[:, Field.KIND + 1] - first
     counts = _tally(columns[spans(first, body)], body, width)
 

@@ -38,13 +38,11 @@ class _Parts(NamedTuple):
     """Holds each part's scores for some documents. A part that is not in use is 0."""
 
     linear: Dense
-    names: Dense
+    paths: Dense
     ranks: Dense | float = 0.0
     mean_cosines: Dense | float = 0.0
     templates: Dense | float = 0.0
     trust_in_templates: Dense | float = 0.0
-    file_names: Sparse = None
-    """The terms of the documents' own names. Out-of-fold predictions are made without them."""
 
 
 class Blend(Classifier):
@@ -90,9 +88,8 @@ class Blend(Classifier):
     def opinion(self, vectors: Corpus) -> Opinion:
         rows, folders = vectors.rows, len(self._name_rows)
         linear = self._regression.scores(self._regression.vectors(rows))
-        file_names = rows.name_counts
-        names = self._names.scores(rows.counts + file_names, self._sizes)
-        parts = _Parts(padded(linear, folders), names, file_names=file_names)
+        paths = self._names.scores(rows.counts + rows.name_counts, self._sizes)
+        parts = _Parts(padded(linear, folders), paths)
         if self._uses_lsi:
             coordinates = vectors.features.coordinates(rows.counts)
         if self.tuning.neighbours:
@@ -102,7 +99,7 @@ class Blend(Classifier):
         if self._uses_templates:
             opinion = self._with_templates(parts, rows)
         else:
-            opinion = _opinion(*self._blended(parts))
+            opinion = self._with_file_names(_opinion(*self._blended(parts)), rows)
         if self._asks_for_agreement:
             agreement = self._topics.agreement(coordinates, opinion.scores.argmax(axis=1))
             opinion = opinion._replace(agreement=agreement)
@@ -128,7 +125,7 @@ class Blend(Classifier):
         name = row.name_counts
         words = row.counts + name
         by_paths = self._names.scores(_entry_by_entry(words), self._sizes)
-        by_name = self._file_names.contributions(self.scores(vector), _entry_by_entry(name))
+        by_name = self._file_names.contributions(self.opinion(vector), _entry_by_entry(name))
         terms = self._regression.space.term_and_field(whole.indices)[0], words.indices, name.indices
         added = np.vstack([linear, by_paths, by_name])
         return Contributions(np.concatenate(terms, dtype=np.intp), added, by_templates)
@@ -201,6 +198,10 @@ class Blend(Classifier):
         self._folded = self._folded.at(self._rows, positions, self._features)
         return np.asarray(self._folded.coordinates, np.float32)
 
+    def _with_file_names(self, opinion: Opinion, rows: Rows) -> Opinion:
+        """Mail has no names, so it never waits for the patterns to be found again after a label."""
+        return self._file_names.applied(opinion, rows) if rows.name_counts.nnz else opinion
+
     def _with_templates(self, parts: _Parts, rows: Rows) -> Opinion:
         """Blend the parts with the templates' scores, and check the best folders' marks.
 
@@ -213,15 +214,21 @@ class Blend(Classifier):
         scores, likenesses = self._blended(parts)
         marks_of = partial(self._templates.marks, match, of_paperwork=self._is_paperwork)
         if empty.any():
-            choices = scores[:, ~empty].argmax(axis=1)
+            choices, words = scores[:, ~empty].argmax(axis=1), rows.counts + rows.name_counts
             for row in np.flatnonzero(marks_of(choices) < LACKING_BELOW):
-                words = rows.counts[[row]] + parts.file_names[[row]]
-                other = self._names.counterpart(words, choices[row], empty)
+                other = self._names.counterpart(words[[row]], choices[row], empty)
                 if other is not None:
                     pair = [choices[row], other]
                     scores[row, pair] = np.sort(scores[row, pair])
         filled = len(self._rows.categories)
-        return by_marks(scores, likenesses[:, :filled], marks_of, self.tuning.marks)
+        by_text = by_marks(scores, likenesses[:, :filled], marks_of, self.tuning.marks)
+        opinion = self._with_file_names(by_text, rows)
+        choices = opinion.scores.argmax(axis=1)
+        if (changed := choices != by_text.scores.argmax(axis=1)).any():
+            marks = np.array(by_text.marks)
+            marks[changed] = marks_of(choices * changed)[changed]
+            opinion = opinion._replace(marks=marks)
+        return opinion
 
     def _predict_out_of_fold(self, linear: OutOfFold, past: Chronology, *, weigh: bool) -> None:
         """Blend the parts' out-of-fold scores and, if asked, choose the parts' weights by them."""
@@ -269,9 +276,7 @@ class Blend(Classifier):
         learned = (1 - share) * words + share * parts.templates
         scores = learned + (1 - share) * weight_of_means(self._rows) * parts.mean_cosines
         unexplained = (1 - learned.max(axis=1, keepdims=True)).clip(0, 1)
-        scores = np.maximum(scores + unexplained * parts.names, 0, dtype=np.float32)
-        if parts.file_names is not None and parts.file_names.nnz:
-            scores = self._file_names.applied(scores, parts.file_names)
+        scores = np.maximum(scores + unexplained * parts.paths, 0, dtype=np.float32)
         return scores / (1 + scores**4) ** 0.25, np.maximum(learned, 0)
 
 

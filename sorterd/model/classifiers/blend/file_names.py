@@ -1,11 +1,11 @@
-"""Lets a file's name choose between the folders that its text leaves open.
+"""Lets a file's name break a tie between the folders that its text leaves open.
 
 People rename what they file, so the names in an archive tell the folders apart far better than
-those of arrivals will. Nothing is therefore tuned or calibrated on names. A name only lowers the
-rivals of a folder whose pattern it follows, so it cannot make a stranger look familiar.
+those of arrivals will. Nor can an archive show whether a pattern belongs to a folder, or to a
+scanner whose names only that folder has kept. So a name never widens a margin. It is a signal of
+its own, which the gate comes to trust only from what happens to real arrivals.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from scipy import sparse
 from sorterd.dates.file_names import STOCK_WORDS
 from sorterd.model.features.rows import Rows
 from sorterd.model.matrices import Dense, Positions, Sparse, marked, padded, ratio, with_values
+from sorterd.model.opinion import Opinion
 from sorterd.model.text.keys import Words
 from sorterd.model.text.vocabulary import Vocabulary
 from sorterd.model.text.words import spaced_words
@@ -22,9 +23,10 @@ from sorterd.model.verdicts import Prediction
 
 # A word that is in fewer of a folder's names than this share is not a whole pattern by itself.
 _USUAL_SHARE = 0.5
-# A folder gains this much of its score from a name if its texts are never mistaken, and this much
-# more if they always are.
-_LEAST_GAIN, _GAIN_BY_MISTAKES = 0.5, 10
+# Two folders are tied if the weaker one's score, raised by this share of itself, would win. The
+# second share is added as far as their texts are mistaken for each other's.
+_LEAST_REACH, _REACH_BY_CONFUSION = 0.5, 20
+_JUST_AHEAD = 1.0001
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class FileNames:
     """The terms of all the patterns."""
     weights: Sparse
     """For each folder, what each of those terms counts for. They sum to 1 at most."""
-    gains: Dense
-    """For each folder, how many times its score it gains from a name with its whole pattern."""
+    confusion: Sparse
+    """For each pair of folders, how much the text alone mixes up their documents."""
 
     @classmethod
     def fit(cls, rows: Rows, vocabulary: Vocabulary, tested: Sequence[Prediction]) -> "FileNames":
@@ -59,21 +61,44 @@ class FileNames:
         weights = with_values(having, shares**2 * np.log(total / frequencies[kept])[having.indices])
         least = _USUAL_SHARE**2 * np.log(total / rows.sizes.clip(1))
         whole = np.maximum(weights.sum(axis=1), least).repeat(lengths)
-        gains = _LEAST_GAIN + _GAIN_BY_MISTAKES * _shares_mistaken(rows.categories, tested)
-        return cls(terms[kept], with_values(having, ratio(weights.data, whole)), gains)
+        patterns = with_values(having, ratio(weights.data, whole))
+        return cls(terms[kept], patterns, _confusion(rows.categories, tested))
 
-    def applied(self, scores: Dense, names: Sparse) -> Dense:
-        """Return the scores after a look at the names. Each document's best score stays as high."""
-        favoured = scores * (1 + padded(self.gains * self._shares(names) ** 2, scores.shape[1]))
-        scale = ratio(scores.max(axis=1, keepdims=True), favoured.max(axis=1, keepdims=True))
-        return np.asarray(favoured * scale, np.float32)
+    def applied(self, opinion: Opinion, rows: Rows) -> Opinion:
+        """Return the opinion after a look at the names. A new first choice leads by a hair.
 
-    def contributions(self, scores: Dense, terms: Sparse) -> Dense:
-        """Return what each term of one name, in a row of its own, has given to the final scores."""
-        each = self._shares(terms)
-        whole = each.sum(axis=0)
-        parts = each * self.gains * whole / (1 + self.gains * whole**2)
-        return np.asarray(scores * padded(parts, scores.shape[1]), np.float32)
+        A file that has nothing but a name is like no folder whose pattern it lacks, though it be
+        of the same type.
+        """
+        scores, by_name = opinion.scores.copy(), np.zeros(len(rows), np.float32)
+        shares = padded(self._shares(rows.name_counts), scores.shape[1])
+        at = np.flatnonzero(shares.any(axis=1) & (scores.argmax(axis=1) < self.weights.shape[0]))
+        choices, by_name[at] = self._chosen(scores[at], shares[at])
+        changed = choices != scores[at].argmax(axis=1)
+        scores[at[changed], choices[changed]] = scores[at[changed]].max(axis=1) * _JUST_AHEAD
+        fits = shares[np.arange(len(rows)), scores.argmax(axis=1)] > 0
+        likeness = opinion.likeness * (fits | ~rows.with_only_a_name)
+        return opinion._replace(scores=scores, likeness=likeness, by_name=by_name)
+
+    def contributions(self, opinion: Opinion, terms: Sparse) -> Dense:
+        """Return what each term of one name, in a row of its own, did for the first choice."""
+        added = padded(self._shares(terms), opinion.scores.shape[1]) * opinion.scores
+        return np.asarray(added * (0 if opinion.by_name is None else opinion.by_name), np.float32)
+
+    def _chosen(self, scores: Dense, shares: Dense) -> tuple[Positions, Dense]:
+        """Return each first choice, and how much more of its pattern the name has than a rival's.
+
+        A rival is a folder that is tied with the text's first choice. With none, the lead is 0.
+        """
+        rows, first = np.arange(len(scores)), scores.argmax(axis=1)
+        confusion = padded(self.confusion[first].toarray(), scores.shape[1])
+        reach = _LEAST_REACH + _REACH_BY_CONFUSION * confusion
+        gains = (shares - shares[rows, first, None]).clip(0)
+        choices = (scores * (1 + reach * gains**2)).argmax(axis=1)
+        rivals = scores * (1 + reach) > scores[rows, first, None]
+        rivals[rows, choices] = False
+        leads = shares[rows, choices] - (shares * rivals).max(axis=1)
+        return choices, leads.clip(0) * rivals.any(axis=1)
 
     def _shares(self, names: Sparse) -> Dense:
         """Return the share that each name has of each folder's pattern."""
@@ -81,8 +106,22 @@ class FileNames:
         return shares
 
 
-def _shares_mistaken(categories: Sequence[str], tested: Sequence[Prediction]) -> Dense:
-    """Return how often the text alone has put each folder's documents in another."""
-    tries = Counter(label for each in tested for label in each.labels)
-    mistakes = Counter(label for each in tested if not each.right for label in each.labels)
-    return np.array([mistakes[name] / (tries[name] + 1) for name in categories], np.float32)
+def _confusion(categories: Sequence[str], tested: Sequence[Prediction]) -> Sparse:
+    """Return, for two folders that were mixed up, the product of the shares they lose to twins.
+
+    Twins are mistaken for each other both ways. So a folder of odds and ends, whose documents go
+    anywhere but which draws none, has no twin.
+    """
+    places = {name: place for place, name in enumerate(categories)}
+    pairs = [
+        (places[label], places.get(each.ranking.choice or "", -1), not each.right)
+        for each in tested
+        for label in each.labels
+    ]
+    own, chosen, wrong = np.array(pairs, np.intp).reshape(-1, 3).T
+    tries, mistaken = np.bincount(own, minlength=len(places)), (wrong > 0) & (chosen >= 0)
+    cells = own[mistaken], chosen[mistaken]
+    shares = sparse.csr_array((1 / (tries[cells[0]] + 1), cells), (len(places), len(places)))
+    among_twins = sparse.diags_array((shares * shares.T.sign()).sum(axis=1))
+    mixed_up = (shares + shares.T).sign()
+    return sparse.csr_array(among_twins @ mixed_up @ among_twins, dtype=np.float32)

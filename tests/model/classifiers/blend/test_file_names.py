@@ -13,15 +13,16 @@ from sorterd.model.inspection.explain import explain
 from sorterd.model.model import Model
 from sorterd.model.retraining import retrain
 from sorterd.model.settings import ModelSettings
+from sorterd.model.verdicts import Outcome
 
 SETTINGS = ModelSettings(language="english", dimensions=8)
 TOPICS = ["tax", "car", "pet"]
 
 
-def paper(topic, number, name, folder=None):
+def paper(topic, number, name, folder=None, telling=10):
     """Most of its words are those of any topic, as in prose, so a name tells more than they do."""
     chance = random.Random(f"{topic} {number}")
-    words = [f"{topic}{chance.randrange(40)}" for _ in range(10)]
+    words = [f"{topic}{chance.randrange(40)}" for _ in range(telling)]
     words += [f"common{chance.randrange(300)}" for _ in range(40)]
     text = " ".join(chance.sample(words, len(words)))
     return Document(text, name=name, labels=(folder or topic,))
@@ -40,9 +41,18 @@ def twins():
     return {n: paper("any", n, f"{word} {n}.txt", at) for n, (at, word) in enumerate(folders)}
 
 
-def moves(model, arrivals):
+def answered(model, arrivals):
+    """The outcomes of arrivals that were all held, and then filed by their owner."""
+    pairs = zip(model.rank(arrivals), arrivals, strict=True)
+    return [
+        Outcome(n, ranked.choice, ranked.signals, 0.5, False, ranked.choice in each.labels, n, n)
+        for n, (ranked, each) in enumerate(pairs, 1000)
+    ]
+
+
+def moves(model, arrivals, outcomes=()):
     rankings = model.rank(arrivals)
-    verdicts = Gate(GateSettings(), model, ()).judge(rankings)
+    verdicts = Gate(GateSettings(), model, outcomes).judge(rankings)
     return [
         each.choice if verdict.move else None
         for each, verdict in zip(rankings, verdicts, strict=True)
@@ -108,3 +118,70 @@ def test_a_file_without_text_is_known_by_its_name_in_the_estimates_too():
     model = Model.fit(SETTINGS, documents)
     assert [each.right for each in model.out_of_fold] == [True] * 30
     assert moves(model, [Document(name="firmware 500.bin", kind="binary")]) == ["F"]
+
+
+@pytest.mark.parametrize("kept", ["BRN3C2AF4_000{}.txt", "Adobe Scan {}.txt", "Doxie {}.txt"])
+def test_a_folder_of_odds_and_ends_with_a_scanners_names_draws_in_no_scans(kept):
+    documents = renamed_but_for_tax("tax-{}.txt")
+    documents |= {n: paper(TOPICS[n % 3], n, kept.format(n), "Misc", 3) for n in range(120, 135)}
+    model = Model.fit(SETTINGS, documents)
+    arrivals = [paper(TOPICS[n % 3], n, kept.format(n)) for n in range(500, 530)]
+    expected = moves(model, [replace(each, name="500.txt") for each in arrivals])
+    assert sum(map(bool, expected)) >= 15
+    assert moves(model, arrivals) == expected
+
+
+def test_a_name_moves_a_file_only_once_arrivals_have_borne_it_out():
+    model = Model.fit(SETTINGS, twins())
+    kinds = [("heron", "First"), ("otter", "Second")] * 50
+    arrivals = [paper("any", n, f"{word} {n}.txt", at) for n, (word, at) in enumerate(kinds, 500)]
+    earlier, later = arrivals[:80], arrivals[80:]
+    assert not any(moves(model, later))
+
+    outcomes = answered(model, earlier)
+    moved = moves(model, later, outcomes)
+    assert sum(map(bool, moved)) >= 15
+    assert all(at in (None, *each.labels) for at, each in zip(moved, later, strict=True))
+    assert not any(moves(model, [replace(each, name="scan.txt") for each in later], outcomes))
+
+
+def test_a_name_that_the_arrivals_of_both_twins_have_moves_none():
+    model = Model.fit(SETTINGS, twins())
+    folders = ["First", "Second"] * 50
+    arrivals = [paper("any", n, f"heron {n}.txt", at) for n, at in enumerate(folders, 500)]
+    for outcomes in ((), answered(model, arrivals[:80])):
+        assert not any(moves(model, arrivals[80:], outcomes))
+
+
+def test_a_file_with_no_known_word_gets_a_suggestion_from_its_name():
+    def log(n, word):
+        text = " ".join(map(str, random.Random(n).sample(range(10**6, 10**7), 20)))
+        return Document(text, name=f"{word}_{n + 100}.csv", kind="csv", labels=(word[0].upper(),))
+
+    words = ["solar", "weather"] * 15
+    model = Model.fit(SETTINGS, {n: log(n, word) for n, word in enumerate(words)})
+    ranked = model.rank([log(500, "solar"), log(501, "weather")])
+    assert [each.choice for each in ranked] == ["S", "W"]
+
+
+def test_a_devices_name_is_no_word_of_a_short_note():
+    model = Model.fit(SETTINGS, renamed_but_for_tax("Scan {}.txt"))
+    names = ["Scan 500.txt", "Scan tax1 500.txt"]
+    counts = model.count([Document("car1 car2", name=name, kind="") for name in names])
+    assert counts.sum(axis=1).tolist() == [2, 4]
+
+
+def test_a_file_without_text_is_not_filed_by_its_type_alone():
+    def backup(name):
+        return Document(name=name, kind="binary", labels=("Backups",))
+
+    def bill(n, of):
+        text = f"{of} bill amount due reference {of}{of} direct debit {n}"
+        return Document(text, name=f"{of} {n}.txt", kind="text", labels=(of,))
+
+    documents = {n: bill(n, of) for n, of in enumerate(["gas", "water", "phone"] * 12)}
+    documents |= {n: backup(f"router-config-{n}.bin") for n in range(100, 112)}
+    model = Model.fit(SETTINGS, documents)
+    stranger, familiar = model.rank([backup("Gas.bin"), backup("router-config-500.bin")])
+    assert (stranger.choice, stranger.signals.similarity) == ("Backups", 0)
+    assert moves(model, [backup("router-config-500.bin")]) == [familiar.choice] == ["Backups"]
