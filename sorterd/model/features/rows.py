@@ -104,7 +104,10 @@ class Rows:
         return np.asarray(np.diff(others.indptr) == 0)
 
     def without_names(self) -> "Rows":
-        """Return the rows as if from a scanner. One with hardly any text has its name as words."""
+        """Return the rows as they would have arrived from a scanner, before anyone named them.
+
+        The name of a file with hardly any text is among its words, and stays there.
+        """
         kept = self.fields.indices % len(Field) != Field.NAME
         return replace(self, fields=entries(self.fields, kept))
 

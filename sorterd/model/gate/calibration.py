@@ -59,6 +59,8 @@ class Calibration:
 
     def confidence(self, signals: SignalTable, folders: Positions) -> Reals:
         """Return the probability that each first choice, numbered as in the evidence, is right."""
+        signals = signals.copy()
+        signals["by_name"] *= self._evidence.trusts_names[folders]
         chances = (1 - _NOISE) * self._without_noise(self._inputs(signals))
         mean: Reals = np.einsum("ij,ij->i", self._folders[folders], chances)
         return mean

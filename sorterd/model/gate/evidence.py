@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sorterd.model.matrices import Positions
+from sorterd.model.matrices import Mask, Positions
 from sorterd.model.verdicts import Outcome, Prediction, Signals
 
 Reals = NDArray[np.float64]
@@ -18,6 +18,9 @@ _MEMORY = 500
 _UNCHECKED_AGE = 0.5
 FOLDER_RECORD = 30
 _RECORD_WEIGHT = 0.5
+DECIDED_BY_NAME = 0.25
+"""From this value of the signal `by_name`, a choice counts as one that the file's name made."""
+_NAMES_TO_TRUST = 5
 
 
 def signal_table(signals: Sequence[Signals]) -> SignalTable:
@@ -96,17 +99,33 @@ class Evidence:
     @cached_property
     def clean_records(self) -> set[str]:
         """Return the folders whose last thirty checked choices were all right."""
-        runs = np.zeros(len(self.categories), np.intp)
-        checked = ~self.unchecked
-        for folder, right in zip(self.folders[checked], self.right[checked], strict=True):
-            runs[folder] = runs[folder] + 1 if right else 0
+        runs = self._runs(~self.unchecked)
         return {name for name, folder in self.categories.items() if runs[folder] >= FOLDER_RECORD}
+
+    @cached_property
+    def trusts_names(self) -> Mask:
+        """Return for each folder whether its last five checked choices by name were all right.
+
+        One folder's pattern says nothing of another's, which may be a name that all arrivals have.
+        """
+        by_name = self.signals["by_name"] >= DECIDED_BY_NAME
+        return self._runs(by_name & ~self.unchecked) >= _NAMES_TO_TRUST
 
     @cached_property
     def usual_similarity(self) -> float:
         """Return the median similarity of the recent right choices, or 0 if there are none."""
         similarities = self.signals["similarity"][self.right][-_MEMORY:]
         return float(np.median(similarities)) if len(similarities) else 0.0
+
+    def _runs(self, counted: Mask) -> Positions:
+        """Return how many of the counted choices each folder has had right since its last mistake.
+
+        The last entry, which is 0, stands for any folder that has never been chosen.
+        """
+        runs = np.zeros(len(self.categories) + 1, np.intp)
+        for folder, right in zip(self.folders[counted], self.right[counted], strict=True):
+            runs[folder] = runs[folder] + 1 if right else 0
+        return runs
 
 
 def _has_examples(signals: Signals) -> bool:

@@ -11,7 +11,7 @@ from sorterd.console.terminal import count_of
 from sorterd.model.gate.budget import affordable_cut, affordable_mean, clear_match, over_budget
 from sorterd.model.gate.calibration import Calibration
 from sorterd.model.gate.confusion import confused_folders
-from sorterd.model.gate.evidence import Evidence, signal_table
+from sorterd.model.gate.evidence import DECIDED_BY_NAME, Evidence, signal_table
 from sorterd.model.gate.novelty import burst, least_similarities, unanswered_moves
 from sorterd.model.gate.paperwork import catch_all_folders, proven_folders, without_misfiles
 from sorterd.model.gate.probation import suspended_folders
@@ -145,9 +145,7 @@ class Gate:
             reason = f"{first} has been corrected lately, so it only gets suggestions"
         else:
             move, reason = True, _confidence_reason(confidence, threshold)
-        least = _ALSO_SHARE_OF_BEST * signals.best
-        also = tuple(name for name, score in ranking.scores[1:] if score >= least)
-        return Verdict(move, confidence, threshold, also, reason)
+        return Verdict(move, confidence, threshold, _further_categories(ranking), reason)
 
 
 def summary_line(settings: GateSettings, model: "Model") -> str:
@@ -168,6 +166,14 @@ def summary_line(settings: GateSettings, model: "Model") -> str:
             "`sorterd backtest` measures misfiles."
         )
     return " ".join(lines)
+
+
+def _further_categories(ranking: Ranking) -> tuple[str, ...]:
+    """Return the categories that score nearly as well as the first, unless they lost by name."""
+    if ranking.signals.by_name >= DECIDED_BY_NAME:
+        return ()
+    least = _ALSO_SHARE_OF_BEST * ranking.signals.best
+    return tuple(name for name, score in ranking.scores[1:] if score >= least)
 
 
 def _unlikeness(ranking: Ranking, least_similarity: float) -> str:

@@ -15,8 +15,8 @@ from sorterd.model.text.keys import Words
 from sorterd.model.text.leading import Hashes, leading_words
 from sorterd.model.text.vocabulary import STOP_WORD, Vocabulary
 
-# A file with fewer words than these, stop words aside, is known by its name, unless a device made
-# that up. Otherwise the name is kept apart from its words, since it may be given after filing.
+# A name is kept apart from a file's words, since it may have been given after filing. It joins
+# them if they are fewer than these, stop words aside. A device's name joins only an empty text.
 _FEWEST_WORDS = 5
 _RUNS = Field.THREAD + 1
 _OWN_COLUMNS = np.array([field for field in Field if field not in (Field.BODY, Field.EMBEDDING)])
@@ -45,7 +45,7 @@ def count_terms(documents: Sequence[Document], vocabulary: Vocabulary, *, grow: 
 
     first = starts[:, Field.SUBJECT].copy()
     for row in np.flatnonzero(lengths[:, Field.BODY] < _FEWEST_WORDS).tolist():
-        if origin_of(documents[row].name) != "device":
+        if not lengths[row, Field.BODY] or origin_of(documents[row].name) != "device":
             first[row] = starts[row, Field.NAME]
     body = starts[:, Field.KIND + 1] - first
     counts = _tally(columns[spans(first, body)], body, width)

@@ -199,8 +199,9 @@ class Blend(Classifier):
         return np.asarray(self._folded.coordinates, np.float32)
 
     def _with_file_names(self, opinion: Opinion, rows: Rows) -> Opinion:
-        """Mail has no names, so it never waits for the patterns to be found again after a label."""
-        return self._file_names.applied(opinion, rows) if rows.name_counts.nnz else opinion
+        """Let the names break ties. Mail has none, and need not wait for the patterns."""
+        are_named = rows.name_counts.nnz or rows.with_only_a_name.any()
+        return self._file_names.applied(opinion, rows) if are_named else opinion
 
     def _with_templates(self, parts: _Parts, rows: Rows) -> Opinion:
         """Blend the parts with the templates' scores, and check the best folders' marks.

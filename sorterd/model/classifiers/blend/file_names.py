@@ -2,8 +2,8 @@
 
 People rename what they file, so the names in an archive tell the folders apart far better than
 those of arrivals will. Nor can an archive show whether a pattern belongs to a folder, or to a
-scanner whose names only that folder has kept. So a name never widens a margin. It is a signal of
-its own, which the gate comes to trust only from what happens to real arrivals.
+scanner whose names only that folder has kept. So a pattern never widens a margin. It is a signal
+of its own, which the gate comes to trust only from what happens to real arrivals.
 """
 
 from collections.abc import Sequence
@@ -27,6 +27,7 @@ _USUAL_SHARE = 0.5
 # second share is added as far as their texts are mistaken for each other's.
 _LEAST_REACH, _REACH_BY_CONFUSION = 0.5, 20
 _JUST_AHEAD = 1.0001
+_PARTS_OF_DATES = " ".join(f"{number:02}" for number in (*range(32), *range(1970, 2100)))
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class FileNames:
     """The terms of all the patterns."""
     weights: Sparse
     """For each folder, what each of those terms counts for. They sum to 1 at most."""
+    usual_shares: Dense
+    """For each folder, the mean share that its own files' names have of its pattern."""
     confusion: Sparse
     """For each pair of folders, how much the text alone mixes up their documents."""
 
@@ -44,12 +47,12 @@ class FileNames:
     def fit(cls, rows: Rows, vocabulary: Vocabulary, tested: Sequence[Prediction]) -> "FileNames":
         """Weigh each word by the square of the share of a folder's names that have it, and by IDF.
 
-        Words such as "scan" and "invoice" are left out. They would point to the one folder whose
-        files the owner has not renamed.
+        Dates, and words such as "scan" and "invoice", are left out. They would point to the one
+        folder whose files the owner has not renamed.
         """
         names = rows.name_counts
         terms, frequencies = np.unique(names.indices, return_counts=True)
-        stock = vocabulary.columns_of(Words([spaced_words(STOCK_WORDS)]))
+        stock = vocabulary.columns_of(Words([spaced_words(STOCK_WORDS), _PARTS_OF_DATES]))
         kept = (frequencies > 1) & ~np.isin(terms, stock)
         documents, folders = marked(rows.labels)
         ones, shape = np.ones(len(folders), np.float32), rows.labels.T.shape
@@ -62,13 +65,14 @@ class FileNames:
         least = _USUAL_SHARE**2 * np.log(total / rows.sizes.clip(1))
         whole = np.maximum(weights.sum(axis=1), least).repeat(lengths)
         patterns = with_values(having, ratio(weights.data, whole))
-        return cls(terms[kept], patterns, _confusion(rows.categories, tested))
+        usual = ratio((patterns * having).sum(axis=1), rows.sizes)
+        return cls(terms[kept], patterns, usual, _confusion(rows.categories, tested))
 
     def applied(self, opinion: Opinion, rows: Rows) -> Opinion:
         """Return the opinion after a look at the names. A new first choice leads by a hair.
 
-        A file that has nothing but a name is like no folder whose pattern it lacks, though it be
-        of the same type.
+        A file that has nothing but a name is like a folder only as far as it has as much of the
+        pattern as that folder's files do. The same type, or one word in common, is not enough.
         """
         scores, by_name = opinion.scores.copy(), np.zeros(len(rows), np.float32)
         shares = padded(self._shares(rows.name_counts), scores.shape[1])
@@ -76,8 +80,10 @@ class FileNames:
         choices, by_name[at] = self._chosen(scores[at], shares[at])
         changed = choices != scores[at].argmax(axis=1)
         scores[at[changed], choices[changed]] = scores[at[changed]].max(axis=1) * _JUST_AHEAD
-        fits = shares[np.arange(len(rows)), scores.argmax(axis=1)] > 0
-        likeness = opinion.likeness * (fits | ~rows.with_only_a_name)
+        first = scores.argmax(axis=1)
+        usual = padded(self.usual_shares[None], scores.shape[1])[0, first]
+        lacking = ratio(usual - shares[np.arange(len(rows)), first], usual).clip(0)
+        likeness = opinion.likeness * (1 - lacking * rows.with_only_a_name)
         return opinion._replace(scores=scores, likeness=likeness, by_name=by_name)
 
     def contributions(self, opinion: Opinion, terms: Sparse) -> Dense:
@@ -107,10 +113,11 @@ class FileNames:
 
 
 def _confusion(categories: Sequence[str], tested: Sequence[Prediction]) -> Sparse:
-    """Return, for two folders that were mixed up, the product of the shares they lose to twins.
+    """Return how much each pair of folders is confused, from 0 to 1.
 
-    Twins are mistaken for each other both ways. So a folder of odds and ends, whose documents go
-    anywhere but which draws none, has no twin.
+    Two folders are twins if each has been mistaken for the other. A folder's doubt is the share of
+    its documents that went to a twin, and a pair that was mixed up gets the product of its doubts.
+    So a folder of odds and ends, whose documents go anywhere but which draws none, gets 0.
     """
     places = {name: place for place, name in enumerate(categories)}
     pairs = [
@@ -122,6 +129,6 @@ def _confusion(categories: Sequence[str], tested: Sequence[Prediction]) -> Spars
     tries, mistaken = np.bincount(own, minlength=len(places)), (wrong > 0) & (chosen >= 0)
     cells = own[mistaken], chosen[mistaken]
     shares = sparse.csr_array((1 / (tries[cells[0]] + 1), cells), (len(places), len(places)))
-    among_twins = sparse.diags_array((shares * shares.T.sign()).sum(axis=1))
+    doubts = sparse.diags_array((shares * shares.T.sign()).sum(axis=1))
     mixed_up = (shares + shares.T).sign()
-    return sparse.csr_array(among_twins @ mixed_up @ among_twins, dtype=np.float32)
+    return sparse.csr_array(doubts @ mixed_up @ doubts, dtype=np.float32)

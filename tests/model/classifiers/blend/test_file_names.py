@@ -1,6 +1,7 @@
 """A name that the owner gave after filing must not be mistaken for what an arrival will have."""
 
 import random
+import statistics
 
 import pytest
 from msgspec.structs import replace
@@ -145,6 +146,27 @@ def test_a_name_moves_a_file_only_once_arrivals_have_borne_it_out():
     assert not any(moves(model, [replace(each, name="scan.txt") for each in later], outcomes))
 
 
+def test_trust_in_one_folders_names_is_not_lent_to_another():
+    documents = twins()
+    for n in range(80, 160):
+        name, folder = (f"Voltix {n}.txt", "Flat") if n % 2 else (f"cottage {n}.txt", "Cottage")
+        documents[n] = paper("power", n, name, folder)
+    model = Model.fit(SETTINGS, documents)
+    kinds = [("heron", "First"), ("otter", "Second")] * 60
+    arrivals = [paper("any", n, f"{word} {n}.txt", at) for n, (word, at) in enumerate(kinds, 500)]
+    gate = Gate(GateSettings(), model, answered(model, arrivals[:100]))
+    bills = [paper("power", n, f"Voltix {n}.txt") for n in range(700, 720)]
+    trusted, others = (gate.judge(model.rank(each)) for each in (arrivals[100:], bills))
+    assert statistics.median(each.confidence for each in trusted) > 0.9
+    assert max(each.confidence for each in others) < 0.9
+
+
+def test_the_folder_that_loses_by_name_is_no_further_category():
+    model = Model.fit(SETTINGS, twins())
+    ranked = model.rank([paper("any", n, f"otter {n}.txt") for n in range(500, 520)])
+    assert {each.also for each in Gate(GateSettings(), model, ()).judge(ranked)} == {()}
+
+
 def test_a_name_that_the_arrivals_of_both_twins_have_moves_none():
     model = Model.fit(SETTINGS, twins())
     folders = ["First", "Second"] * 50
@@ -171,7 +193,9 @@ def test_a_devices_name_is_no_word_of_a_short_note():
     assert counts.sum(axis=1).tolist() == [2, 4]
 
 
-def test_a_file_without_text_is_not_filed_by_its_type_alone():
+@pytest.mark.parametrize("stranger", ["Gas.bin", "router-firmware.bin"])
+@pytest.mark.parametrize("series", [["router-config"], ["router-config", "nas-dump", "tv-list"]])
+def test_a_file_without_text_is_not_filed_by_its_type_or_by_one_word(stranger, series):
     def backup(name):
         return Document(name=name, kind="binary", labels=("Backups",))
 
@@ -180,8 +204,17 @@ def test_a_file_without_text_is_not_filed_by_its_type_alone():
         return Document(text, name=f"{of} {n}.txt", kind="text", labels=(of,))
 
     documents = {n: bill(n, of) for n, of in enumerate(["gas", "water", "phone"] * 12)}
-    documents |= {n: backup(f"router-config-{n}.bin") for n in range(100, 112)}
+    documents |= {n: backup(f"{series[n % len(series)]}-{n}.bin") for n in range(100, 124)}
     model = Model.fit(SETTINGS, documents)
-    stranger, familiar = model.rank([backup("Gas.bin"), backup("router-config-500.bin")])
-    assert (stranger.choice, stranger.signals.similarity) == ("Backups", 0)
-    assert moves(model, [backup("router-config-500.bin")]) == [familiar.choice] == ["Backups"]
+    assert moves(model, [backup(stranger), backup("router-config-500.bin")]) == [None, "Backups"]
+
+
+def test_backups_that_are_named_by_their_dates_alone_are_familiar_in_a_new_year():
+    def backup(name):
+        return Document(name=name, kind="binary", labels=("Backups",))
+
+    documents = renamed_but_for_tax("tax-{}.txt")
+    documents |= {200 + n: backup(f"2024-{n:02}-05.7z") for n in range(1, 13)}
+    [ranked] = Model.fit(SETTINGS, documents).rank([backup("2025-02-07.7z")])
+    assert ranked.choice == "Backups"
+    assert ranked.signals.similarity > 0
